@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# What the scripts share. Source it; it stops the caller at the first failure.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# Outside the checkout, so that a fresh clone starts warm.
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/subagentd-dev
+export root tools
+
+fail() {
+  echo "$*" >&2
+  exit 1
+}
+
+# need_packages PACKAGE...: installs those of these Debian packages that are missing.
+need_packages() {
+  command -v dpkg-query >/dev/null || {
+    echo "This is not a Debian system, so install the equivalents of these yourself: $*" >&2
+    return 0
+  }
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] || missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "There is no sudo here. As root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  "${as_root[@]}" apt-get update -qq </dev/null >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
+}
+
+# need_conda NAME SPEC...: makes the conda-forge environment $tools/NAME, unless it holds these specs already.
+need_conda() {
+  local prefix=$tools/$1
+  shift
+  [[ $(cat "$prefix/.specs" 2>/dev/null) != "$*" ]] || return 0
+  command -v micromamba >/dev/null || fail "This needs micromamba on PATH, to install from conda-forge: $*"
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" >&2
+  echo "$*" >"$prefix/.specs"
+}
+
+# offline COMMAND...: runs it in a network namespace that has only loopback.
+offline() {
+  need_packages iproute2
+  local flags=(--net)
+  ((EUID == 0)) || flags+=(--map-root-user)
+  unshare "${flags[@]}" bash -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"' - "$@"
+}
