@@ -1,0 +1,85 @@
+// The mock model server. It is a process of its own, steered over IPC by mock/handle.mjs.
+import { writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import path from 'node:path';
+import { now, sleep } from '../lib/time.mjs';
+import { subjectNamed } from '../subjects/index.mjs';
+import { dialectFor } from './dialects.mjs';
+import { deltaToken } from './markers.mjs';
+import { decide } from './script.mjs';
+
+let settings = {}; // {subject, project, latencyMs, dumpDir}
+let log = []; // One record for each model request since the last `configure`.
+let cpuAtStart = process.cpuUsage();
+let nextId = 0;
+
+async function streamDeltas(response, writer, { deltas, perSecond }, record) {
+  const start = now();
+  record.sentAt = [];
+  for (let index = 0; index < deltas && record.closedAt === undefined; index++) {
+    if (perSecond) await sleep(start + (index * 1000) / perSecond - now());
+    record.sentAt.push(now());
+    // At full speed the reply is buffered whole if need be; the pause lets the socket flush.
+    response.write(writer.delta(deltaToken(index)));
+    if (!perSecond && index % 200 === 199) await new Promise(setImmediate);
+  }
+}
+
+async function answer(request, response, raw, arrivedAt) {
+  const dialect = dialectFor(request.url);
+  if (!dialect || request.method !== 'POST') {
+    if (settings.dumpDir) console.error(`mock: nothing at ${request.method} ${request.url}`);
+    response.writeHead(404).end();
+    return;
+  }
+  const id = nextId++;
+  if (settings.dumpDir) writeFileSync(path.join(settings.dumpDir, `${settings.subject}-request-${id}.json`), raw);
+
+  const body = JSON.parse(raw);
+  const conversation = dialect.read(body);
+  const { reply, ...position } = decide(conversation, subjectNamed(settings.subject).toolset, settings.project);
+  const record = { ...position, arrivedAt, bytes: raw.length, tools: conversation.tools.length };
+  log.push(record);
+  response.on('close', () => (record.closedAt = now()));
+
+  if (settings.latencyMs) await sleep(settings.latencyMs);
+  const writer = dialect.writer(id, body.model);
+  response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
+  if (reply.deltas) {
+    response.write(writer.begin());
+    await streamDeltas(response, writer, reply, record);
+    response.end(writer.end());
+  } else {
+    response.end(writer.begin() + (reply.calls?.map(writer.call).join('') ?? writer.delta(reply.text)) + writer.end());
+  }
+  record.answeredAt = now();
+}
+
+const server = createServer({ noDelay: true, keepAliveTimeout: 120_000 }, (request, response) => {
+  const arrivedAt = now();
+  const chunks = [];
+  request.on('data', (chunk) => chunks.push(chunk));
+  request.on('end', () =>
+    answer(request, response, Buffer.concat(chunks), arrivedAt).catch((error) => {
+      console.error(`mock: ${error.message}`);
+      if (!response.headersSent) response.writeHead(400);
+      response.end();
+    }),
+  );
+});
+
+const COMMANDS = {
+  configure(changes) {
+    settings = { ...settings, ...changes };
+    log = [];
+    cpuAtStart = process.cpuUsage();
+  },
+  report() {
+    const { user, system } = process.cpuUsage(cpuAtStart);
+    return { requests: log, cpuMs: (user + system) / 1000 };
+  },
+};
+
+process.on('message', ({ command, argument }) => process.send(COMMANDS[command](argument) ?? {}));
+process.on('disconnect', () => process.exit());
+server.listen({ host: '127.0.0.1', port: 0, backlog: 2048 }, () => process.send(server.address().port));

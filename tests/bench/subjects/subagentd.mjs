@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { AcpDriver } from '../drivers/acp.mjs';
+import { CliDriver } from '../drivers/cli.mjs';
+import { NativeStdioDriver, NativeSocketDriver } from '../drivers/native.mjs';
+import { check } from '../lib/check.mjs';
+
+const RAISED_LIMITS = { max_steps: 2000 };
+
+export const providerEnv = (origin) => ({
+  SUBAGENTD_BASE_URL: `${origin}/v1`,
+  SUBAGENTD_MODEL: 'mock',
+  SUBAGENTD_API_KEY: 'x',
+});
+
+export const toolset = () => ({
+  delegate: (prompt, id) => ({ name: 'task', args: { agent: 'general', description: `Part ${id}`, prompt } }),
+  read: (path, window) => ({ name: 'read', args: { path, ...window } }),
+  grep: (pattern) => ({ name: 'grep', args: { pattern } }),
+  glob: (pattern) => ({ name: 'glob', args: { pattern } }),
+  bash: (command) => ({ name: 'bash', args: { command } }),
+});
+
+const through = (name, Driver, args) => ({
+  name,
+  kind: 'ours',
+  Driver,
+  toolset,
+
+  prepare: () => check(existsSync(process.env.SUBAGENTD ?? ''), 'SUBAGENTD must be the path of a subagentd binary'),
+
+  launch({ workspace, origin, raiseLimits }) {
+    // JSON is YAML. Commands are allowed beforehand, as for the peers, and `run` has no terminal to ask on.
+    workspace.write('home/.config/subagentd/config.yaml', {
+      permission: { bash: 'allow' },
+      ...(raiseLimits && { limits: RAISED_LIMITS }),
+    });
+    return { command: process.env.SUBAGENTD, args, env: providerEnv(origin) };
+  },
+});
+
+export const INTERFACES = [
+  through('acp', AcpDriver, ['acp', '--standalone']),
+  through('acp-daemon', AcpDriver, ['acp']),
+  through('stdio', NativeStdioDriver, ['stdio']),
+  through('socket', NativeSocketDriver, ['serve']),
+  through('cli', CliDriver, ['run']),
+];

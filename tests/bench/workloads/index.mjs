@@ -1,0 +1,32 @@
+// A workload is a module that exports `cases`, and `jobs` if it teaches the mock new ones. README.md describes both.
+import * as cancel from './cancel.mjs';
+import * as fanout from './fanout.mjs';
+import * as idle from './idle.mjs';
+import * as largeFile from './large-file.mjs';
+import * as limit from './limit.mjs';
+import * as loop from './loop.mjs';
+import * as nested from './nested.mjs';
+import * as prompt from './prompt.mjs';
+import * as ready from './ready.mjs';
+import * as search from './search.mjs';
+import * as stream from './stream.mjs';
+import * as subscribe from './subscribe.mjs';
+
+export const WORKLOADS = {
+  ready,
+  idle,
+  prompt,
+  fanout,
+  loop,
+  stream,
+  cancel,
+  limit,
+  nested,
+  'large-file': largeFile,
+  search,
+  subscribe,
+};
+
+export const CASES = Object.values(WORKLOADS).flatMap(({ cases }) => cases);
+
+export const JOBS = Object.assign({}, ...Object.values(WORKLOADS).map(({ jobs }) => jobs));
