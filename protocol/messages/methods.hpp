@@ -1,0 +1,21 @@
+#pragma once
+
+#include "protocol/messages/agent_methods.hpp"
+#include "protocol/messages/daemon_methods.hpp"
+#include "protocol/messages/inbox_methods.hpp"
+#include "protocol/messages/session_methods.hpp"
+
+namespace subagentd::protocol {
+
+template <class... Methods>
+struct MethodList {};
+
+/// All that a client may send. The daemon's dispatch and openrpc.json are both made from this.
+using Requests =
+    MethodList<RunSession, CreateSession, PromptSession, WaitSession, CancelSession, UpdateSession, Subscribe,
+               Unsubscribe, GetSession, ListSessions,              //
+               RespondToApproval, RespondToQuestion, ListPending,  //
+               ListAgents, ListModels,                             //
+               Initialize, Shutdown, Exit, CancelRequest, ConfigureConnection, GetStatus, StopDaemon, Discover>;
+
+}  // namespace subagentd::protocol

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+
+#include "protocol/error.hpp"
+#include "protocol/json/traits.hpp"
+
+namespace subagentd::protocol {
+
+struct Usage {
+  static constexpr std::string_view schema_name = "Usage";
+  std::int64_t input_tokens = 0;
+  std::int64_t output_tokens = 0;
+  std::int64_t cached_tokens = 0;
+
+  std::int64_t tokens() const { return input_tokens + output_tokens; }
+
+  Usage& operator+=(const Usage& more) {
+    input_tokens += more.input_tokens;
+    output_tokens += more.output_tokens;
+    cached_tokens += more.cached_tokens;
+    return *this;
+  }
+
+  static void fields(auto& self, auto&& field) {
+    field("inputTokens", self.input_tokens, "Cached ones included.");
+    field("outputTokens", self.output_tokens);
+    field("cachedTokens", self.cached_tokens);
+  }
+};
+
+enum class TurnStatus : std::uint8_t { completed, cancelled, failed, limit_reached, interrupted };
+constexpr auto names_of(TurnStatus) {
+  return names("completed", "cancelled", "failed", "limit_reached", "interrupted");
+}
+
+/// How a turn ended. The daemon states all of this from what it saw; only `text` is the model's.
+struct TurnResult {
+  static constexpr std::string_view schema_name = "Result";
+  std::string session_id;
+  std::string turn_id;
+  std::string agent;
+  TurnStatus status = TurnStatus::completed;
+  std::string text;
+  Usage usage;
+  Usage total_usage;
+  std::int64_t duration_ms = 0;
+  std::vector<std::string> changed_files;
+  std::vector<std::string> denied;
+  std::vector<TurnResult> children;
+  std::optional<Error> error;
+
+  static void fields(auto& self, auto&& field) {
+    field("sessionId", self.session_id);
+    field("turnId", self.turn_id);
+    field("agent", self.agent);
+    field("status", self.status);
+    field("text", self.text, "The model's answer, or its last words if the turn did not complete.");
+    field("usage", self.usage, "This session's own.");
+    field("totalUsage", self.total_usage, "Descendants included.");
+    field("durationMs", self.duration_ms);
+    field("changedFiles", self.changed_files, "By the file tools, descendants included. Relative to the workspace.");
+    field("denied", self.denied, "The titles of refused calls, descendants included.");
+    field("children", self.children, "In the order that they were started.");
+    field("error", self.error, "Why the turn failed, reached a limit or was interrupted.");
+  }
+};
+
+}  // namespace subagentd::protocol
