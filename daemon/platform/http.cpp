@@ -1,0 +1,229 @@
+#include "platform/http.hpp"
+
+#include <curl/curl.h>
+
+#include <array>
+#include <unordered_map>
+
+namespace subagentd {
+namespace {
+
+constexpr long kept_connections = 256;
+constexpr long connect_timeout_seconds = 20;
+
+template <auto destroy>
+struct Destroy {
+  void operator()(auto* handle) const { destroy(handle); }
+};
+
+std::string url_part(CURLU* url, CURLUPart which) {
+  char* part = nullptr;
+  curl_url_get(url, which, &part, 0);
+  const std::unique_ptr<char, Destroy<curl_free>> owner(part);
+  return part != nullptr ? part : "";
+}
+
+bool is_loopback(const std::string& url) {
+  const auto origin = origin_of(url).value_or("");
+  const auto host = std::string_view(origin).substr(origin.find('/') + 2);
+  return host.starts_with("127.0.0.") || host.starts_with("[::1]") || host.substr(0, host.find(':')) == "localhost";
+}
+
+class Transfer final : public HttpResponse {
+ public:
+  Transfer(CURLM* multi, HttpRequest request) : multi_(multi), request_(std::move(request)) {
+    request_.headers.emplace_back("Expect:");  // Else a large body waits a round trip for leave to be sent.
+    for (const auto& line : request_.headers) headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
+    set(CURLOPT_URL, request_.url.c_str());
+    set(CURLOPT_PROTOCOLS_STR, "http,https");
+    set(CURLOPT_HTTPHEADER, headers_.get());
+    set(CURLOPT_USERAGENT, "subagentd/" SUBAGENTD_VERSION);
+    set(CURLOPT_CONNECTTIMEOUT, connect_timeout_seconds);
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_QUICK_EXIT, 1L);  // Else cancelling waits for a name lookup.
+    set(CURLOPT_ERRORBUFFER, error_text_.data());
+    set(CURLOPT_WRITEFUNCTION, &Transfer::on_bytes);
+    set(CURLOPT_WRITEDATA, this);
+    set(CURLOPT_PRIVATE, this);
+    if (is_loopback(request_.url)) set(CURLOPT_PROXY, "");
+    if (request_.body) {
+      set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
+      set(CURLOPT_POSTFIELDS, request_.body->data());
+    }
+    curl_multi_add_handle(multi_, easy_.get());
+    check_idle();
+  }
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer() override { curl_multi_remove_handle(multi_, easy_.get()); }
+
+  Task<Result<std::string>> read(std::stop_token stop) override {
+    while (unread_.empty() && !outcome_ && !stop.stop_requested()) co_await changed_.wait(stop);
+    if (stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled.");
+    if (unread_.empty() && outcome_ && !*outcome_) co_return failure(outcome_->error());
+    co_return std::exchange(unread_, std::string());
+  }
+
+  int status() const override {
+    long status = 0;
+    curl_easy_getinfo(easy_.get(), CURLINFO_RESPONSE_CODE, &status);
+    return static_cast<int>(status);
+  }
+
+  std::string header(const char* name) const override {
+    curl_header* found = nullptr;
+    return curl_easy_header(easy_.get(), name, 0, CURLH_HEADER, -1, &found) == CURLHE_OK ? found->value : "";
+  }
+
+  void set_idle_limit(std::chrono::milliseconds limit) override {
+    request_.idle_limit = limit;
+    check_idle();
+  }
+
+  void on_done(CURLcode code) {
+    if (code == CURLE_OK) return end({});
+    const char* cause = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(code);
+    end(failure(ErrorCode::provider_unreachable, "{}", cause));
+  }
+
+ private:
+  void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
+
+  static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* user) {
+    auto& self = *static_cast<Transfer*>(user);
+    self.unread_.append(bytes, count);
+    self.last_activity_ = loop::Clock::now();
+    self.changed_.notify_all();
+    return count;
+  }
+
+  /// The timer is set again only when it runs out, not for each piece of the stream.
+  void check_idle() {
+    const auto left = last_activity_ + request_.idle_limit - loop::Clock::now();
+    if (left > loop::Clock::duration::zero()) return idle_timer_.start(left, [this] { check_idle(); });
+    end(failure(ErrorCode::provider_unreachable, "nothing came for {:g} seconds",
+                std::chrono::duration<double>(request_.idle_limit).count()));
+  }
+
+  void end(Result<void> outcome) {
+    if (!outcome_) outcome_ = std::move(outcome);
+    changed_.notify_all();
+  }
+
+  CURLM* multi_;
+  HttpRequest request_;
+  std::array<char, CURL_ERROR_SIZE> error_text_{};
+  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> headers_;
+  std::unique_ptr<CURL, Destroy<curl_easy_cleanup>> easy_{curl_easy_init()};
+  std::string unread_;
+  std::optional<Result<void>> outcome_;
+  Signal changed_;
+  loop::Clock::time_point last_activity_ = loop::Clock::now();
+  loop::Timer idle_timer_;
+};
+
+}  // namespace
+
+/// Tells libcurl when its sockets and its timer are ready, and the transfers when they are done.
+class HttpClient::Multi {
+ public:
+  Multi() {
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    handle_.reset(curl_multi_init());
+    curl_multi_setopt(handle(), CURLMOPT_SOCKETFUNCTION, &Multi::on_socket);
+    curl_multi_setopt(handle(), CURLMOPT_SOCKETDATA, this);
+    curl_multi_setopt(handle(), CURLMOPT_TIMERFUNCTION, &Multi::on_timer);
+    curl_multi_setopt(handle(), CURLMOPT_TIMERDATA, this);
+    curl_multi_setopt(handle(), CURLMOPT_MAXCONNECTS, kept_connections);
+  }
+
+  CURLM* handle() const { return handle_.get(); }
+
+ private:
+  struct Watched {
+    explicit Watched(curl_socket_t socket) : watch(socket) {}
+    loop::Watch watch;
+    int wanted = CURL_POLL_NONE;
+  };
+
+  static int on_socket(CURL* /*easy*/, curl_socket_t socket, int wanted, void* user, void* /*socket_data*/) {
+    auto& self = *static_cast<Multi*>(user);
+    if (wanted == CURL_POLL_REMOVE) {
+      self.sockets_.erase(socket);
+    } else {
+      self.sockets_.try_emplace(socket, socket).first->second.wanted = wanted;
+      self.watch(socket);
+    }
+    return 0;
+  }
+
+  static int on_timer(CURLM* /*multi*/, long milliseconds, void* user) {
+    auto& self = *static_cast<Multi*>(user);
+    if (milliseconds < 0) {
+      self.timer_.cancel();
+    } else {
+      self.timer_.start(std::chrono::milliseconds(milliseconds), [&self] { self.act(CURL_SOCKET_TIMEOUT, 0); });
+    }
+    return 0;
+  }
+
+  void watch(curl_socket_t socket) {
+    const auto found = sockets_.find(socket);
+    if (found == sockets_.end()) return;
+    const auto callback_if = [&](int wanted, int ready) -> loop::Callback {
+      if ((found->second.wanted & wanted) == 0) return nullptr;
+      return [this, socket, ready] {
+        act(socket, ready);
+        watch(socket);
+      };
+    };
+    found->second.watch.when(loop::Ready::readable, callback_if(CURL_POLL_IN, CURL_CSELECT_IN));
+    found->second.watch.when(loop::Ready::writable, callback_if(CURL_POLL_OUT, CURL_CSELECT_OUT));
+  }
+
+  void act(curl_socket_t socket, int ready) const {
+    int count = 0;
+    curl_multi_socket_action(handle(), socket, ready, &count);
+    while (const CURLMsg* message = curl_multi_info_read(handle(), &count)) {
+      Transfer* transfer = nullptr;
+      curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &transfer);
+      transfer->on_done(message->data.result);
+    }
+  }
+
+  std::unordered_map<curl_socket_t, Watched> sockets_;
+  loop::Timer timer_;
+  std::unique_ptr<CURLM, Destroy<curl_multi_cleanup>> handle_;  ///< Last: its clean-up calls back.
+};
+
+Task<Result<std::string>> HttpResponse::read_all(std::size_t max_bytes, std::stop_token stop) {
+  std::string body;
+  while (body.size() < max_bytes) {
+    const auto bytes = co_await read(stop);
+    if (!bytes) co_return failure(bytes.error());
+    if (bytes->empty()) break;
+    body.append(*bytes, 0, max_bytes - body.size());
+  }
+  co_return body;
+}
+
+HttpClient::HttpClient() = default;
+HttpClient::~HttpClient() = default;
+
+std::unique_ptr<HttpResponse> HttpClient::send(HttpRequest request) {
+  if (!multi_) multi_ = std::make_unique<Multi>();
+  return std::make_unique<Transfer>(multi_->handle(), std::move(request));
+}
+
+Result<std::string> origin_of(const std::string& url) {
+  const std::unique_ptr<CURLU, Destroy<curl_url_cleanup>> parsed(curl_url());
+  const bool valid = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) == CURLUE_OK;
+  const auto scheme = url_part(parsed.get(), CURLUPART_SCHEME);
+  if (!valid || (scheme != "http" && scheme != "https")) {
+    return failure(ErrorCode::bad_settings, "must be a URL such as http://127.0.0.1:8080/v1");
+  }
+  const auto port = url_part(parsed.get(), CURLUPART_PORT);
+  return fmt::format("{}://{}{}{}", scheme, url_part(parsed.get(), CURLUPART_HOST), port.empty() ? "" : ":", port);
+}
+
+}  // namespace subagentd

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/sync.hpp"
+#include "protocol/error.hpp"
+
+namespace subagentd {
+
+struct HttpRequest {
+  std::string url;
+  std::vector<std::string> headers;
+  std::optional<std::string> body;  ///< Makes it a POST.
+  std::chrono::milliseconds idle_limit = std::chrono::minutes(2);
+};
+
+/// A response as it arrives. Destroying it ends the transfer.
+class HttpResponse {
+ public:
+  HttpResponse() = default;
+  HttpResponse(const HttpResponse&) = delete;
+  HttpResponse& operator=(const HttpResponse&) = delete;
+  virtual ~HttpResponse() = default;
+
+  /// The next bytes of the body; empty at its end. An error's message is only the cause, such as "Connection refused".
+  virtual Task<Result<std::string>> read(std::stop_token stop) = 0;
+  /// The rest of the body, or its first `max_bytes`.
+  Task<Result<std::string>> read_all(std::size_t max_bytes, std::stop_token stop);
+
+  /// 0 until the headers have come, which is before the first read returns.
+  virtual int status() const = 0;
+  virtual std::string header(const char* name) const = 0;
+  virtual void set_idle_limit(std::chrono::milliseconds limit) = 0;
+};
+
+/// libcurl's multi interface on the loop. Connections are kept and reused. Redirects are not followed, so a key goes
+/// only where it was sent. It must outlive its responses.
+class HttpClient {
+ public:
+  HttpClient();
+  HttpClient(const HttpClient&) = delete;
+  HttpClient& operator=(const HttpClient&) = delete;
+  ~HttpClient();
+
+  std::unique_ptr<HttpResponse> send(HttpRequest request);
+
+  class Multi;
+
+ private:
+  std::unique_ptr<Multi> multi_;  ///< Made at the first request: starting TLS takes milliseconds.
+};
+
+/// The scheme, host and port of a URL: what is safe to show of one that may hold a password or a key.
+Result<std::string> origin_of(const std::string& url);
+
+}  // namespace subagentd
