@@ -1,0 +1,46 @@
+#include "workspace/diff.hpp"
+
+#include <git2.h>
+
+#include "protocol/text.hpp"
+
+namespace subagentd {
+namespace {
+
+int on_hunk(const git_diff_delta* /*delta*/, const git_diff_hunk* hunk, void* out) {
+  *static_cast<std::string*>(out) +=
+      fmt::format("@@ -{},{} +{},{} @@\n", hunk->old_start, hunk->old_lines, hunk->new_start, hunk->new_lines);
+  return 0;
+}
+
+int on_line(const git_diff_delta* /*delta*/, const git_diff_hunk* /*hunk*/, const git_diff_line* line, void* out) {
+  auto& diff = *static_cast<std::string*>(out);
+  // The other origins are "\ No newline at end of file", which brings its own mark.
+  if (line->origin == ' ' || line->origin == '+' || line->origin == '-') diff += line->origin;
+  diff.append(line->content, line->content_len);
+  return diff.size() > max_diff_bytes ? 1 : 0;
+}
+
+}  // namespace
+
+Result<std::string> unified_diff(std::string_view path, const std::optional<std::string>& before,
+                                 std::string_view after) {
+  [[maybe_unused]] static const int started = git_libgit2_init();
+  git_diff_options options;
+  git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
+  options.flags = GIT_DIFF_FORCE_TEXT;  // One NUL must not hide a change from the user who approves it.
+
+  const auto name = text::replace_all(path.substr(path.starts_with('/') ? 1 : 0), "\n", "\\n");
+  auto diff = fmt::format("--- {}\n+++ b/{}\n", before ? "a/" + name : "/dev/null", name);
+  const auto old = before ? std::string_view(*before) : "";
+  const int outcome = git_diff_buffers(old.data(), old.size(), nullptr, after.data(), after.size(), nullptr, &options,
+                                       nullptr, nullptr, on_hunk, on_line, &diff);
+  if (diff.size() > max_diff_bytes) {
+    return fmt::format("{}\n\\ The diff is cut here, at {} MiB.\n", text::head(diff, max_diff_bytes),
+                       max_diff_bytes >> 20);
+  }
+  if (outcome != 0) return failure(ErrorCode::internal, "Cannot compare the two versions of {}.", path);
+  return diff;
+}
+
+}  // namespace subagentd
