@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace subagentd {
+
+/// Cuts a stream of server-sent events, however it was split, into the data of each event. Event names are dropped:
+/// every model API repeats them in the data.
+class SseReader {
+ public:
+  void feed(std::string_view bytes);
+  /// The stream has ended, so a last event needs no blank line after it.
+  void finish() { feed("\n\n\n"); }
+
+  std::optional<std::string> next();
+
+  /// How much is held for an event that has not ended.
+  std::size_t pending_bytes() const { return buffer_.size() - start_ + (data_ ? data_->size() : 0); }
+
+ private:
+  std::optional<std::string_view> take_line();
+
+  std::string buffer_;
+  std::size_t start_ = 0;
+  std::size_t scanned_ = 0;
+  bool after_cr_ = false;
+  bool first_line_ = true;
+  std::optional<std::string> data_;
+};
+
+}  // namespace subagentd

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/loop.hpp"
+#include "platform/locks.hpp"
+#include "protocol/messages/event.hpp"
+#include "protocol/messages/session_methods.hpp"
+#include "store/sqlite.hpp"
+
+namespace subagentd {
+
+/// An event with its wire form, which is made once for the store and all subscribers.
+struct Record {
+  protocol::Event event;
+  std::string json;
+};
+
+/// The event log on disk. Several processes may share one. Call it on the loop; the work runs in order on a thread of
+/// its own.
+class Store {
+ public:
+  struct Append {
+    std::string_view root_id;
+    const Record* record;
+  };
+
+  /// Blocks.
+  static Result<std::unique_ptr<Store>> open(const std::string& data_folder);
+  Store(const std::string& path, LockFile locks);
+
+  /// All or nothing.
+  Task<Result<void>> append(std::span<const Append> batch);
+
+  /// The next events after `after_seq`, up to `last_seq` and a bounded size.
+  Task<Result<std::vector<Record>>> read(std::string root_id, std::int64_t after_seq, std::int64_t last_seq);
+
+  Task<Result<protocol::GetSession::Reply>> find(std::string session_id);
+  Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
+  /// The roots of the trees in which a turn has begun and not ended.
+  Task<Result<std::vector<std::string>>> unfinished_trees();
+
+  /// Only the process that holds a tree's lock may append to it.
+  bool try_lock(std::string_view root_id) const { return locks_.try_lock(root_id); }
+  void unlock(std::string_view root_id) const { locks_.unlock(root_id); }
+
+ private:
+  template <class Job>
+  Task<std::invoke_result_t<Job&>> run(Job job);
+
+  std::string path_;
+  LockFile locks_;
+  sqlite::Database database_;
+  loop::Workers thread_{1};
+};
+
+}  // namespace subagentd

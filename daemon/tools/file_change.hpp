@@ -1,0 +1,30 @@
+#pragma once
+
+#include "tools/tool.hpp"
+#include "workspace/change.hpp"
+
+namespace subagentd::tools {
+
+/// What `write` and `edit` share: the preview, the promise that an approved change is the one made, and the refusal
+/// to lose what someone else wrote.
+class FileChange : public Call {
+ public:
+  std::string path;
+
+  std::optional<std::string> target_path() const override { return path; }
+  Task<Result<std::optional<std::string>>> preview(const Context& context) override;
+  Task<Result<Outcome>> run(const Context& context) override;
+
+ protected:
+  /// Runs off the loop. There is no content if there is no file.
+  virtual Result<std::string> rewrite(const std::optional<std::string>& content) const = 0;
+  virtual bool replaces_whole_file() const = 0;
+
+ private:
+  using Operation = Result<Change> (*)(const Place&, const Rewrite&);
+  Task<Result<Change>> perform(Operation operation, const Context& context) const;
+
+  std::optional<FileState> previewed_;
+};
+
+}  // namespace subagentd::tools

@@ -1,0 +1,143 @@
+#include <algorithm>
+
+#include "base/loop.hpp"
+#include "tools/define.hpp"
+#include "workspace/change.hpp"
+
+namespace subagentd::tools {
+namespace {
+
+constexpr std::int64_t default_lines = 2000;
+constexpr std::size_t chunk_bytes = 64 << 10;
+
+/// Walks a file of any size in bounded memory.
+class Cursor {
+ public:
+  Cursor(files::OpenFile file, std::stop_token stop) : file_(std::move(file)), stop_(std::move(stop)) {}
+
+  /// At least `bytes` of what lies ahead, unless the file ends first.
+  std::string_view ahead(std::size_t bytes = 1) {
+    while (buffer_.size() - start_ < bytes && !ended_) {
+      buffer_.erase(0, std::exchange(start_, 0));
+      const auto size = static_cast<std::size_t>(file_.stamp.size);
+      auto count = files::read_some(file_.fd, buffer_, std::clamp<std::size_t>(size, 4096, chunk_bytes));
+      if (stop_.stop_requested()) count = failure(ErrorCode::cancelled, "Cancelled.");
+      if (!count) error_ = count.error();
+      ended_ = count.value_or(0) == 0;
+    }
+    return std::string_view(buffer_).substr(start_);
+  }
+
+  void skip(std::size_t bytes) { start_ += bytes; }
+
+  /// Moves along the line by at most `bytes`, and past its end if that comes first. Says whether it did.
+  bool skip_in_line(std::size_t bytes) {
+    while (bytes > 0 && !ahead().empty()) {
+      const auto part = ahead().substr(0, bytes);
+      const auto end = part.find('\n');
+      skip(end == std::string_view::npos ? part.size() : end + 1);
+      if (end != std::string_view::npos) return true;
+      bytes -= part.size();
+    }
+    return bytes > 0;
+  }
+
+  const std::optional<Error>& error() const { return error_; }
+
+ private:
+  files::OpenFile file_;
+  std::stop_token stop_;
+  std::string buffer_;
+  std::size_t start_ = 0;
+  bool ended_ = false;
+  std::optional<Error> error_;
+};
+
+struct Read final : Call {
+  std::string path;
+  std::optional<std::int64_t> offset;
+  std::optional<std::int64_t> limit;
+  std::optional<std::int64_t> column;
+
+  static void fields(auto& self, auto&& field) {
+    field("path", self.path);
+    field("offset", self.offset, "First line, from 1.");
+    field("limit", self.limit, "How many lines.");
+    field("column", self.column, "Only to go on with a line that was cut.");
+  }
+
+  std::optional<std::string> target_path() const override { return path; }
+  std::string title(const Place& place) const override { return "Read " + place.shown; }
+
+  Result<void> check() const {
+    if (offset.value_or(0) >= 0 && limit.value_or(1) >= 1 && column.value_or(0) >= 0) return {};
+    return failure(ErrorCode::invalid_params, R"("offset", "limit" and "column" must be 1 or more.)");
+  }
+
+  Task<Result<Outcome>> run(const Context& context) override {
+    const auto job = [&] { return read_file(context); };
+    co_return co_await loop::offload(job);
+  }
+
+ private:
+  std::int64_t first_line() const { return std::max<std::int64_t>(offset.value_or(1), 1); }
+  std::int64_t first_column() const { return std::max<std::int64_t>(column.value_or(1), 1); }
+
+  Result<Outcome> read_file(const Context& context) const {
+    auto file = files::open_regular(context.place.absolute);
+    if (!file) return failure(file.error().code, "{} Use list or glob to find the file.", file.error().message);
+    protocol::Sighting sighting{context.place.absolute, version_of(file->stamp)};
+    Cursor cursor(std::move(*file), context.stop);
+    auto lines = seek(cursor).map([&] { return numbered_lines(cursor); });
+    if (const auto& error = cursor.error()) return failure(*error);
+    if (!lines) return failure(lines.error());
+    return Outcome{.output = std::move(*lines), .saw = std::move(sighting)};
+  }
+
+  Result<void> seek(Cursor& cursor) const {
+    if (cursor.ahead().find('\0') != std::string_view::npos) {
+      return failure(ErrorCode::invalid_params, "The file is binary, or UTF-16, and cannot be shown as text.");
+    }
+    if (cursor.ahead().starts_with(text::byte_order_mark)) cursor.skip(text::byte_order_mark.size());
+    for (std::int64_t line = 1; line < first_line(); ++line) {
+      cursor.skip_in_line(SIZE_MAX);
+      if (cursor.ahead().empty()) return failure(ErrorCode::invalid_params, "The file ends at line {}.", line);
+    }
+    if (cursor.skip_in_line(static_cast<std::size_t>(first_column() - 1))) {
+      return failure(ErrorCode::invalid_params, "Line {} ends before column {}.", first_line(), first_column());
+    }
+    return {};
+  }
+
+  std::string numbered_lines(Cursor& cursor) const {
+    auto rest = cursor.ahead(max_output_bytes + 2);
+    if (rest.empty()) return "[The file is empty.]";
+    std::string out;
+    out.reserve(std::min(rest.size(), max_output_bytes) * 5 / 4);
+    for (auto line = first_line(); !rest.empty(); ++line) {
+      auto content = text::take_until(rest, '\n');
+      if (content.ends_with('\r')) content.remove_suffix(1);
+      const bool fits = out.size() + content.size() <= max_output_bytes;
+      if (!fits && out.empty()) {
+        content = text::head(content, max_output_bytes);
+        return fmt::format("{0}\t{1}\n[Line {0} is cut. For the rest, read with offset {0} and column {2}.]", line,
+                           content, first_column() + std::ssize(content));
+      }
+      // Each line adds more to the output than it takes from the file, so `rest` cannot run out early.
+      if (!fits || line - first_line() == limit.value_or(default_lines)) {
+        return out += fmt::format("[The file goes on. For the rest, read with offset {}.]", line);
+      }
+      out.append(fmt::format_int(line).c_str()).append("\t").append(content).append("\n");
+    }
+    return out;
+  }
+};
+
+}  // namespace
+
+Tool read_tool() {
+  return define<Read>("read", protocol::ToolKind::read,
+                      "Reads a text file. Each line comes after its number and a tab.");
+}
+
+}  // namespace subagentd::tools

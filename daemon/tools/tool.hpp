@@ -1,0 +1,87 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <stop_token>
+
+#include "base/conversation.hpp"
+#include "base/environment.hpp"
+#include "base/task.hpp"
+#include "protocol/json/value.hpp"
+#include "protocol/messages/tool_events.hpp"
+#include "workspace/workspace.hpp"
+
+namespace subagentd::tools {
+
+/// The most that one call tells a model.
+inline constexpr std::size_t max_output_bytes = 32 << 10;
+
+/// The engine adds the call's id and title.
+using Outcome = protocol::ToolFinished;
+
+struct Delegation {
+  std::string description;
+  std::string prompt;
+  std::optional<std::string> agent;
+  std::optional<std::string> reason;
+};
+
+/// What a call needs of the engine.
+class Host {
+ public:
+  virtual Task<Result<Outcome>> delegate(const Delegation& delegation) = 0;
+  /// Nothing if the user gave no answer.
+  virtual Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) = 0;
+  virtual void show_output(std::string_view text) = 0;
+  virtual void show_todo(std::vector<protocol::TodoItem> items) = 0;
+
+  /// The version of a file that this session last saw, if it has seen it.
+  virtual std::optional<std::string> version_seen(const std::string& path) const = 0;
+  /// Who made that version of it, in words.
+  virtual std::string author_of(const std::string& path, std::string_view version) const = 0;
+
+ protected:
+  ~Host() = default;
+};
+
+struct Context {
+  Host& host;
+  const Workspace& workspace;
+  const Environment& env;
+  std::stop_token stop;
+  Place place;             ///< Where the call's path leads, if it has one.
+  std::string spill_file;  ///< Where output that is too long may be kept.
+};
+
+/// One call of a tool, with its arguments read. The engine describes it, decides, asks if need be, and only then runs
+/// it. A failure goes back to the model, so its message says what to do instead.
+class Call {
+ public:
+  Call() = default;
+  Call(const Call&) = default;
+  Call(Call&&) = default;
+  Call& operator=(const Call&) = default;
+  Call& operator=(Call&&) = default;
+  virtual ~Call() = default;
+
+  virtual std::optional<std::string> target_path() const { return std::nullopt; }
+  virtual std::optional<std::string> command_line() const { return std::nullopt; }
+  virtual std::string title(const Place& place) const = 0;
+
+  /// The diff to show with an approval. After this, `run` makes that change or none.
+  virtual Task<Result<std::optional<std::string>>> preview(const Context& /*context*/) { co_return std::nullopt; }
+  virtual Task<Result<Outcome>> run(const Context& context) = 0;
+};
+
+struct Tool {
+  ToolSpec spec;
+  protocol::ToolKind kind = protocol::ToolKind::other;
+  Result<std::unique_ptr<Call>> (*parse)(Json arguments) = nullptr;
+};
+
+/// In the order that models are offered them.
+std::span<const Tool> all();
+/// Null if there is none of that name.
+const Tool* find(std::string_view name);
+
+}  // namespace subagentd::tools
