@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/forest.hpp"
+#include "engine/turn.hpp"
+#include "protocol/messages/inbox_methods.hpp"
+
+namespace subagentd {
+
+/// All that can be asked of the daemon, whichever protocol asks it. Use it on the loop, and await `shut_down` before
+/// destroying it. Nothing is acknowledged before it is stored. `env` is always that of the client that is asking.
+class Engine {
+ public:
+  Engine(Store& store, const std::string& data_folder);
+
+  /// Begins, in the background, to mend what a crash left and to remove old output.
+  void start();
+  /// Interrupts every turn, and waits until that is stored.
+  Task<> shut_down();
+
+  Task<Result<SessionHandle>> create(protocol::CreateSession options, Environment env);
+  Task<Result<SessionHandle>> open(std::string session_id) { return forest_.open(std::move(session_id)); }
+
+  /// Gives the id of the turn that it began or steered.
+  Task<Result<std::string>> prompt(SessionHandle handle, protocol::PromptSession request, Environment env);
+  /// `stop` ends the wait, not the turn.
+  static Task<Result<protocol::TurnResult>> wait(SessionHandle handle, std::optional<std::string> turn_id,
+                                                 std::stop_token stop);
+  static Task<Result<void>> cancel(SessionHandle handle);
+  static Task<Result<void>> update(SessionHandle handle, protocol::UpdateSession changes, Environment env);
+
+  Task<Result<void>> respond(protocol::RespondToApproval response);
+  Task<Result<void>> respond(protocol::RespondToQuestion response);
+  /// In one tree, or in all if it is null.
+  protocol::ListPending::Reply pending(const Tree* tree) const;
+
+  Task<Result<protocol::GetSession::Reply>> get(std::string session_id);
+  Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
+  static Task<Result<protocol::ListAgents::Reply>> list_agents(std::string workspace, Environment env);
+  Task<Result<protocol::ListModels::Reply>> list_models(std::string workspace, Environment env);
+
+  std::size_t running_turns() const;
+
+ private:
+  Task<Result<std::string>> begin_or_steer(SessionHandle handle, protocol::PromptSession request, Environment env);
+  Task<Result<void>> respond_to(std::string id, std::function<bool(Tree&)> settle);
+  Task<> tidy_up();
+
+  Store& store_;
+  HttpClient http_;
+  ModelClient models_{http_};
+  Services services_;
+  Forest forest_;
+  TaskGroup background_;
+  std::optional<Error> closed_;
+};
+
+}  // namespace subagentd

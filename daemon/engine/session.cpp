@@ -1,0 +1,130 @@
+#include "engine/session.hpp"
+
+#include <algorithm>
+
+#include "protocol/overloaded.hpp"
+
+namespace subagentd {
+namespace {
+
+using namespace protocol;
+
+void add_changed_file(TurnResult& result, const std::string& path) {
+  const auto place = std::ranges::lower_bound(result.changed_files, path);
+  if (place == result.changed_files.end() || *place != path) result.changed_files.insert(place, path);
+}
+
+void add_child(TurnResult& parent, std::size_t place, const TurnResult& child) {
+  parent.children.at(place) = child;
+  parent.total_usage += child.total_usage;
+  for (const auto& path : child.changed_files) add_changed_file(parent, path);
+  parent.denied.insert(parent.denied.end(), child.denied.begin(), child.denied.end());
+}
+
+/// Servers refuse a history whose arguments are not a JSON object. The call's result tells the model what was wrong.
+CallAndResult replayable(ToolCall call) {
+  const auto arguments = JsonDocument::parse(call.arguments);
+  if (!arguments || !arguments->root().is(Json::Kind::object)) call.arguments = "{}";
+  return {std::move(call)};
+}
+
+std::string with_attachments(const Prompt& prompt) {
+  auto text = prompt.text;
+  if (!prompt.attachments) return text;
+  for (const auto& [path, content] : *prompt.attachments) {
+    text += content ? fmt::format("\n\n<attachment path=\"{}\">\n{}\n</attachment>", path, *content)
+                    : fmt::format("\n\n<attachment path=\"{}\"/>", path);
+  }
+  return text;
+}
+
+void begin_turn(Session& session, const TurnStarted& started) {
+  session.last_model = started.model;
+  session.turn = {.result = {session.id, started.turn_id, session.info.agent}, .started_ms = session.last_event_ms};
+  if (started.delegated && session.parent != nullptr && session.parent->turn) {
+    auto& siblings = session.parent->turn->result.children;
+    session.turn->place_in_parent = siblings.size();
+    siblings.emplace_back();
+  }
+}
+
+void end_turn(Session& session, const TurnResult& result) {
+  if (session.turn && session.turn->place_in_parent && session.parent->turn) {
+    add_child(session.parent->turn->result, *session.turn->place_in_parent, result);
+  }
+  session.turn.reset();
+  session.results.push_back(result);
+  session.turn_ended.notify_all();
+}
+
+void add_message(Session& session, const MessageCompleted& completed) {
+  auto& message = session.history.emplace_back(Message{completed.role, with_attachments(completed)});
+  if (completed.tool_calls) {
+    for (const auto& call : *completed.tool_calls) message.calls.push_back(replayable(call));
+  }
+  if (completed.role == Role::user && !session.queued.empty()) session.queued.erase(session.queued.begin());
+  if (completed.role == Role::assistant && !completed.text.empty() && session.turn) {
+    session.turn->result.text = completed.text;
+  }
+}
+
+void add_tool_result(Session& session, const ToolFinished& finished) {
+  if (!session.turn || session.history.empty()) return;
+  // Nothing else enters the history until each call of the last message has its result.
+  for (auto& each : session.history.back().calls) {
+    if (each.call.id == finished.tool_call_id) each.result = finished.output;
+  }
+  if (finished.status == ToolStatus::denied) session.turn->result.denied.push_back(finished.title);
+  if (finished.changed_file) add_changed_file(session.turn->result, *finished.changed_file);
+  if (finished.saw) {
+    auto& seen = session.files_seen[finished.saw->path];
+    if (seen.version != finished.saw->version) seen = {finished.saw->version, finished.changed_file.has_value()};
+  }
+}
+
+void update(SessionStarted& info, const SessionUpdated& updated) {
+  if (updated.agent) {
+    info.agent = *updated.agent;
+    info.inherits_tools.reset();
+  }
+  if (updated.model) info.model = updated.model;
+  if (updated.mode) info.mode = updated.mode;
+  if (updated.title) info.title = updated.title;
+}
+
+}  // namespace
+
+void Session::apply(const Event& event) {
+  last_event_ms = event.time_ms.value_or(last_event_ms);
+  std::visit(Overloaded{[&](const SessionStarted& started) { info = started; },
+                        [&](const SessionUpdated& updated) { update(info, updated); },
+                        [&](const TurnStarted& started) { begin_turn(*this, started); },
+                        [&](const TurnFinished& finished) { end_turn(*this, finished.result); },
+                        [&](const MessageQueued& message) { queued.push_back(message); },
+                        [&](const MessageCompleted& message) { add_message(*this, message); },
+                        [&](const ToolFinished& finished) { add_tool_result(*this, finished); },
+                        [&](const UsageReported& usage) {
+                          if (!turn) return;
+                          turn->result.usage += usage.request;
+                          turn->result.total_usage += usage.request;
+                        },
+                        [](const auto&) {}},
+             event.body);
+}
+
+std::vector<std::string> Session::agent_path() const {
+  auto path = parent == nullptr ? std::vector<std::string>() : parent->agent_path();
+  path.push_back(agent());
+  return path;
+}
+
+std::vector<Session*> Session::subtree() {
+  std::vector sessions{this};
+  for (std::size_t next = 0; next < sessions.size(); ++next) {
+    const auto& more = sessions[next]->children;
+    sessions.insert(sessions.end(), more.begin(), more.end());
+  }
+  return sessions;
+}
+
+}  // namespace subagentd

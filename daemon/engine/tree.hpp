@@ -1,0 +1,52 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/inbox.hpp"
+#include "engine/session.hpp"
+#include "engine/tree_log.hpp"
+#include "workspace/workspace.hpp"
+
+namespace subagentd {
+
+/// A root session and its descendants, in memory and locked by this process for as long as anyone holds it: a running
+/// turn, an event on its way to the store, a subscription or a request.
+class Tree : public std::enable_shared_from_this<Tree> {
+ public:
+  Tree(std::string root_id, Committer& committer);
+
+  /// The only way that anything in a tree changes.
+  void emit(const std::string& session_id, protocol::EventBody body);
+  /// Applies an event that is in the store already.
+  void replay(const protocol::Event& event);
+
+  /// Stops every turn, for a reason that is not the user's wish.
+  void interrupt(const Error& reason);
+  const std::optional<Error>& interruption() const { return interruption_; }
+
+  const std::string& id() const { return log_.root_id(); }
+  Session& session(const std::string& session_id) { return sessions_.at(session_id); }
+  Session& root() { return session(id()); }
+  const std::unordered_map<std::string, Session>& sessions() const { return sessions_; }
+  std::size_t running_turns() const;
+
+  const Workspace& workspace() const { return workspace_; }
+  const Inbox& inbox() const { return inbox_; }
+  /// Holding the log holds the tree.
+  std::shared_ptr<TreeLog> log() { return {shared_from_this(), &log_}; }
+
+  /// Requests about this tree pass through one at a time, so that they take effect in the order sent.
+  Gate& turnstile() { return turnstile_; }
+
+ private:
+  void apply(const protocol::Event& event);
+
+  TreeLog log_;
+  Workspace workspace_{""};
+  std::unordered_map<std::string, Session> sessions_;
+  Inbox inbox_;
+  std::optional<Error> interruption_;
+  Gate turnstile_{1};
+};
+
+}  // namespace subagentd
