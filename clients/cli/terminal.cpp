@@ -1,0 +1,156 @@
+#include "cli/terminal.hpp"
+
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+#include <system_error>
+#include <vector>
+
+#include "protocol/rpc/framing.hpp"
+#include "protocol/text.hpp"
+
+namespace subagentd::cli {
+namespace {
+
+struct Character {
+  std::string_view bytes;
+  char32_t code;
+};
+
+/// A byte that is not UTF-8 comes out as U+FFFD.
+Character take_character(std::string_view& text) {
+  const auto length = text::character_length(text);
+  const auto bytes = text.substr(0, std::max<std::size_t>(length, 1));
+  text.remove_prefix(bytes.size());
+  if (length == 0) return {text::replacement_character, 0xFFFD};
+  char32_t code = static_cast<unsigned char>(bytes[0]) & (length == 1 ? 0x7FU : 0x7FU >> length);
+  for (const char byte : bytes.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
+  return {bytes, code};
+}
+
+bool is_harmful(char32_t code) {
+  const bool control = (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
+  const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+  return control || reorders;
+}
+
+std::size_t columns_of(char32_t code) {
+  // The user's own locale may be C, in which only ASCII has a width.
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  uselocale(utf8);
+  const int width = wcwidth(static_cast<wchar_t>(code));
+  return width < 0 ? 1 : static_cast<std::size_t>(width);
+}
+
+/// After a failed read or write. Whoever shares the descriptor with us may have made it non-blocking.
+bool wait_if_busy(int descriptor, short events) {
+  pollfd wanted{.fd = descriptor, .events = events};
+  return errno == EINTR || (errno == EAGAIN && poll(&wanted, 1, -1) >= 0);
+}
+
+std::string_view variable(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  return value != nullptr ? value : "";
+}
+
+}  // namespace
+
+bool write_all(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const auto count = write(descriptor, bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes.remove_prefix(static_cast<std::size_t>(count));
+    } else if (!wait_if_busy(descriptor, POLLOUT)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::string_view read_some(int descriptor, std::span<char> buffer) {
+  for (;;) {
+    const auto count = read(descriptor, buffer.data(), buffer.size());
+    if (count >= 0) return {buffer.data(), static_cast<std::size_t>(count)};
+    if (!wait_if_busy(descriptor, POLLIN)) return {};
+  }
+}
+
+Result<void> print(std::string_view text) {
+  if (write_all(STDOUT_FILENO, isatty(STDOUT_FILENO) != 0 ? harmless(text) : text) || errno == EPIPE) return {};
+  return failure(ErrorCode::io_failed, "Cannot write the output: {}.", std::generic_category().message(errno));
+}
+
+void print_error(std::string_view text) { write_all(STDERR_FILENO, text); }
+
+void complain(std::string_view message) { print_error(fmt::format("subagentd: {}\n", harmless(message))); }
+
+Result<std::string> read_standard_input() {
+  std::string input;
+  std::vector<char> buffer(64 << 10);
+  for (std::string_view bytes; !(bytes = read_some(STDIN_FILENO, buffer)).empty();) {
+    input += bytes;
+    if (input.size() > rpc::max_message_bytes) {
+      return failure(ErrorCode::too_large, "The input is over the limit of {} MiB.", rpc::max_message_bytes >> 20);
+    }
+  }
+  if (input.starts_with(text::byte_order_mark)) input.erase(0, text::byte_order_mark.size());
+  return input;
+}
+
+std::string harmless(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    if (text.starts_with("\r\n")) text.remove_prefix(1);
+    const auto [bytes, code] = take_character(text);
+    safe += is_harmful(code) ? fmt::format("\\u{:04x}", static_cast<unsigned>(code)) : bytes;
+  }
+  return safe;
+}
+
+std::string fit(std::string_view text, std::size_t columns) {
+  auto line = harmless(text::head(text, 4096));
+  std::ranges::replace_if(line, [](char byte) { return byte == '\n' || byte == '\t'; }, ' ');
+  if (width_of(line) <= columns) return line;
+  std::string cut;
+  std::size_t used = 1;  // By the ellipsis.
+  for (std::string_view rest = line; !rest.empty();) {
+    const auto [bytes, code] = take_character(rest);
+    used += columns_of(code);
+    if (used > columns) break;
+    cut += bytes;
+  }
+  return columns == 0 ? "" : cut + "…";
+}
+
+std::size_t width_of(std::string_view harmless_line) {
+  std::size_t width = 0;
+  while (!harmless_line.empty()) width += columns_of(take_character(harmless_line).code);
+  return width;
+}
+
+std::string paint(Colour colour, std::string_view text) {
+  static const bool has_colour = can_redraw() && variable("NO_COLOR").empty();
+  return has_colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string(text);
+}
+
+bool can_redraw() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
+
+ScreenSize screen_size() {
+  winsize size{};
+  if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) return {};
+  return {size.ws_col, size.ws_row};
+}
+
+std::string duration_text(std::int64_t milliseconds) {
+  const auto minutes = milliseconds / 60'000;
+  if (milliseconds < 1000) return fmt::format("{} ms", milliseconds);
+  if (minutes < 2) return fmt::format("{:.1f} s", static_cast<double>(milliseconds) / 1000);
+  if (minutes < 120) return fmt::format("{} min", minutes);
+  return minutes / 60 < 48 ? fmt::format("{} h", minutes / 60) : fmt::format("{} days", minutes / 60 / 24);
+}
+
+}  // namespace subagentd::cli

@@ -1,0 +1,12 @@
+# embed_agents(OUTPUT): writes the C++ file that holds agents/*.md, and again whenever one of them changes.
+function(embed_agents output)
+  file(GLOB files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/agents/*.md")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
+  set(entries "")
+  foreach(file IN LISTS files)
+    cmake_path(GET file FILENAME name)
+    file(READ "${file}" text)
+    string(APPEND entries "      {\"${name}\", R\"agent_file(${text})agent_file\"},\n")
+  endforeach()
+  configure_file("${PROJECT_SOURCE_DIR}/daemon/catalog/built_in.cpp.in" "${output}" @ONLY)
+endfunction()

@@ -1,0 +1,170 @@
+#include "server/acp/asks.hpp"
+
+namespace subagentd::acp {
+namespace {
+
+using namespace protocol;
+
+constexpr std::string_view permission_method = "session/request_permission";
+constexpr std::string_view allow_once = "allow_once";
+constexpr std::string_view allow_always = "allow_always";
+constexpr std::string_view reject_once = "reject_once";
+
+void write_option(JsonWriter& out, std::string_view id, std::string_view name, std::string_view kind) {
+  out.object([&] {
+    out.member("optionId", id);
+    out.member("name", name);
+    out.member("kind", kind);
+  });
+}
+
+RawJson permission_request(const std::string& session_id, const ApprovalRequested& approval, std::string_view title,
+                           ToolKind kind) {
+  return json_object([&](JsonWriter& out) {
+    out.member("sessionId", session_id);
+    out.object("toolCall", [&] {
+      out.member("toolCallId", approval.tool_call_id);
+      out.member("title", title);
+      out.member("kind", kind_name(kind));
+      out.member("status", "pending");
+      out.array("content", [&] {
+        if (approval.command) write_text_content(out, fenced(*approval.command));
+        if (approval.diff && approval.path) write_diff_content(out, *approval.path, *approval.diff);
+        write_text_content(out, fenced(fmt::format("Asked because {}.", approval.reason)));
+      });
+    });
+    out.array("options", [&] {
+      write_option(out, allow_once, "Allow", allow_once);
+      if (approval.can_remember) write_option(out, allow_always, "Always allow this in this session", allow_always);
+      write_option(out, reject_once, "Deny", reject_once);
+    });
+    out.object("_meta", [&] { out.object("subagentd", [&] { out.member("agentPath", approval.agent_path); }); });
+  });
+}
+
+RawJson form_request(const std::string& session_id, const QuestionAsked& question, std::string_view message) {
+  return json_object([&](JsonWriter& out) {
+    out.member("sessionId", session_id);
+    out.member("toolCallId", question.tool_call_id);
+    out.member("mode", "form");
+    out.member("message", message);
+    out.object("requestedSchema", [&] {
+      out.member("type", "object");
+      out.object("properties", [&] {
+        out.object("answer", [&] {
+          out.member("type", "string");
+          out.member("title", "Answer");
+          if (!question.options.empty()) out.member("enum", question.options);
+        });
+        if (question.options.empty()) return;
+        out.key("other");
+        out.raw(R"({"type":"string","title":"Or something else"})");
+      });
+    });
+  });
+}
+
+/// A client with no forms can still choose among options.
+RawJson choice_request(const std::string& session_id, const QuestionAsked& question, std::string_view message) {
+  return json_object([&](JsonWriter& out) {
+    out.member("sessionId", session_id);
+    out.object("toolCall", [&] {
+      out.member("toolCallId", question.tool_call_id);
+      out.member("title", message);
+    });
+    out.array("options", [&] {
+      // First, because a client that approves by itself takes the first, and must not answer for the user.
+      write_option(out, "none", "No answer", allow_once);
+      for (std::size_t index = 0; index < question.options.size(); ++index) {
+        write_option(out, std::to_string(index), question.options[index], allow_once);
+      }
+      write_option(out, reject_once, "Dismiss", reject_once);
+    });
+  });
+}
+
+std::optional<std::string> answer_in(Json result, const QuestionAsked& question) {
+  for (const auto field : {result["content"]["other"].string(), result["content"]["answer"].string()}) {
+    if (result["action"].string() == "accept" && !field.empty()) return std::string(field);
+  }
+  for (std::size_t index = 0; index < question.options.size(); ++index) {
+    if (result["outcome"]["optionId"].string() == std::to_string(index)) return question.options[index];
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Asks::Asks(Engine& engine, Peer& peer, std::shared_ptr<Tree> tree, Updates& updates, Capabilities capabilities)
+    : engine_(engine), peer_(peer), tree_(std::move(tree)), updates_(updates), capabilities_(capabilities) {}
+
+void Asks::ask(const std::string& id) {
+  if (asked_.contains(id)) return;
+  if (auto approval = find_ask(tree_->inbox().approvals(), id)) {
+    tasks_.start(ask_approval(std::move(approval), asked_[id].get_token()));
+  } else if (auto question = find_ask(tree_->inbox().questions(), id)) {
+    tasks_.start(ask_question(std::move(question), asked_[id].get_token()));
+  }
+}
+
+void Asks::ask_all_waiting() {
+  const auto waiting = engine_.pending(tree_.get());
+  for (const auto& approval : waiting.approvals) ask(approval.approval_id);
+  for (const auto& question : waiting.questions) ask(question.question_id);
+}
+
+void Asks::withdraw(const std::string& id) {
+  if (auto asked = asked_.extract(id)) asked.mapped().request_stop();
+}
+
+Task<> Asks::finish() {
+  for (auto& [id, stop] : asked_) stop.request_stop();
+  return tasks_.join();
+}
+
+Task<> Asks::ask_approval(std::shared_ptr<Approval> approval, std::stop_token stop) {
+  const auto& request = approval->request;
+  const auto& session = tree_->session(approval->session_id);
+  const auto& asked_on = updates_.prepare_to_ask(session, request);
+  auto params = permission_request(asked_on, request, updates_.labelled(session, request.title),
+                                   updates_.kind_of(request.tool_call_id));
+  const auto response = co_await peer_.request(permission_method, std::move(params), stop);
+  if (co_await leaves_no_answer(response, asked_on)) co_return;
+
+  const auto outcome = response ? response->result["outcome"] : Json();
+  const auto chosen = outcome["outcome"].string() == "selected" ? outcome["optionId"].string() : "";
+  RespondToApproval answer{approval->id, chosen == allow_once || chosen == allow_always ? Answer::allow : Answer::deny};
+  if (chosen == allow_always) answer.remember = Remember::session;
+  co_await engine_.respond(std::move(answer));
+}
+
+Task<> Asks::ask_question(std::shared_ptr<Question> question, std::stop_token stop) {
+  const auto& request = question->request;
+  const auto& session = tree_->session(question->session_id);
+  const auto& asked_on = updates_.prepare_to_ask(session, request.tool_call_id, request.question);
+  RespondToQuestion answer{question->id};
+  if (capabilities_.forms || !request.options.empty()) {
+    const auto method = capabilities_.forms ? "elicitation/create" : permission_method;
+    auto params = (capabilities_.forms ? form_request : choice_request)(asked_on, request,
+                                                                        updates_.labelled(session, request.question));
+    const auto response = co_await peer_.request(method, std::move(params), stop);
+    if (co_await leaves_no_answer(response, asked_on)) co_return;
+    if (response) answer.answer = answer_in(response->result, request);
+  }
+  co_await engine_.respond(std::move(answer));
+}
+
+Task<bool> Asks::leaves_no_answer(const Result<Peer::Response>& response, const std::string& asked_on) {
+  if (response && response->result["outcome"]["outcome"].string() == "cancelled") {
+    // The client is cancelling the turn. As a denial, this would let the model take one more step first.
+    const SessionHandle handle{tree_, &tree_->session(asked_on)};
+    co_await Engine::cancel(handle);
+    co_return true;
+  }
+  if (response) co_return false;
+  // The client has stopped sending, so its prompt could never end. The approval stays for another client.
+  if (response.error().code == ErrorCode::io_failed) peer_.abandon_requests();
+  co_return response.error().code == ErrorCode::io_failed || response.error().code == ErrorCode::cancelled;
+}
+
+}  // namespace subagentd::acp

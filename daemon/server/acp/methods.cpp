@@ -1,0 +1,333 @@
+#include "server/acp/methods.hpp"
+
+#include "protocol/text.hpp"
+#include "server/acp/view.hpp"
+
+namespace subagentd::acp {
+namespace {
+
+using namespace protocol;
+using Reply = Task<Result<RawJson>>;
+
+constexpr std::int64_t protocol_version = 1;
+constexpr std::size_t max_open_sessions = 1000;
+
+struct NewSession {
+  std::string cwd;
+  static void fields(auto& self, auto&& field) { field("cwd", self.cwd); }
+};
+
+struct SetMode {
+  Mode mode = Mode::ask;
+  static void fields(auto& self, auto&& field) { field("modeId", self.mode); }
+};
+
+enum class OptionId : std::uint8_t { mode, model, agent };
+constexpr auto names_of(OptionId) { return names("mode", "model", "agent"); }
+
+struct SetOption {
+  OptionId id = OptionId::mode;
+  std::string value;
+  static void fields(auto& self, auto&& field) {
+    field("configId", self.id);
+    field("value", self.value);
+  }
+};
+
+struct ListQuery {
+  std::optional<std::string> cwd;
+  std::optional<std::string> cursor;
+  static void fields(auto& self, auto&& field) {
+    field("cwd", self.cwd);
+    field("cursor", self.cursor);
+  }
+};
+
+template <class Params>
+Result<Params> params_of(const Request& request) {
+  return decode<Params>(request.params, UnknownFields::ignore);
+}
+
+Result<RawJson> nothing(const Result<void>& outcome) {
+  return outcome.map([] { return RawJson{"{}"}; });
+}
+
+Result<RawJson> prompt_response(const TurnResult& result) {
+  const auto reason = stop_reason(result);
+  if (!reason) return failure(result.error.value_or(Error()));
+  return json_object([&](JsonWriter& out) {
+    out.member("stopReason", *reason);
+    out.object("_meta", [&] {
+      out.object("subagentd", [&] {
+        out.member("usage", result.usage);
+        out.member("totalUsage", result.total_usage);
+        out.member("changedFiles", result.changed_files);
+        out.member("denied", result.denied);
+      });
+    });
+  });
+}
+
+RawJson list_response(const ListSessions::Reply& page) {
+  return json_object([&](JsonWriter& out) {
+    out.array("sessions", [&] {
+      for (const auto& session : page.sessions) {
+        out.object([&] {
+          out.member("sessionId", session.session_id);
+          out.member("cwd", session.workspace);
+          if (!session.title.empty()) out.member("title", session.title);
+          out.member("updatedAt", iso_time(session.updated_ms));
+        });
+      }
+    });
+    out.member("nextCursor", page.next_cursor);
+  });
+}
+
+}  // namespace
+
+class Methods::Handlers {
+ public:
+  Handlers(Engine& engine, Peer& peer, const Client& client) : engine_(engine), peer_(peer), client_(client) {}
+
+  Reply dispatch(Request& request) {
+    static const std::map<std::string_view, Reply (Handlers::*)(Request&)> table = table_of_methods();
+    const auto found = table.find(request.method);
+    if (found == table.end()) {
+      co_return failure(ErrorCode::method_not_found, "There is no method \"{}\".", text::summary(request.method, 80));
+    }
+    auto reply = co_await (this->*found->second)(request);
+    co_return std::move(reply).map_error(acp_error);
+  }
+
+  Task<> finish() {
+    while (!views_.empty()) co_await detach(views_.begin()->first);
+  }
+
+ private:
+  static std::map<std::string_view, Reply (Handlers::*)(Request&)> table_of_methods() {
+    return {{"initialize", &Handlers::initialize},          {"session/new", &Handlers::new_session},
+            {"session/load", &Handlers::reopen_session},    {"session/resume", &Handlers::reopen_session},
+            {"session/list", &Handlers::list_sessions},     {"session/close", &Handlers::close_session},
+            {"session/prompt", &Handlers::prompt},          {"session/cancel", &Handlers::cancel},
+            {"session/set_mode", &Handlers::set_mode},      {"session/set_config_option", &Handlers::set_option},
+            {"$/cancel_request", &Handlers::cancel_request}};
+  }
+
+  /// Any version is answered with ours. A version 2 client names its capabilities otherwise, and so has none.
+  Reply initialize(Request& request) {
+    if (!request.params["protocolVersion"].integer()) {
+      co_return failure(ErrorCode::invalid_params, "\"protocolVersion\" must be a whole number.");
+    }
+    capabilities_ = Capabilities::from(request.params["clientCapabilities"]);
+    co_return json_object([](JsonWriter& out) {
+      out.member("protocolVersion", protocol_version);
+      out.key("agentCapabilities");
+      out.raw(R"({"loadSession":true,"promptCapabilities":{"embeddedContext":true},)"
+              R"("sessionCapabilities":{"list":{},"resume":{},"close":{}}})");
+      out.array("authMethods", [] {});
+      out.object("agentInfo", [&] {
+        out.member("name", "subagentd");
+        out.member("version", version);
+      });
+    });
+  }
+
+  Reply new_session(Request& request) {
+    const auto params = params_of<NewSession>(request);
+    if (!params) co_return failure(params.error());
+    CreateSession options{.workspace = params->cwd};
+    const auto root = co_await engine_.create(std::move(options), client_.env);
+    if (!root) co_return failure(root.error());
+    co_return co_await attach(request, *root, View::History::skip);
+  }
+
+  Reply reopen_session(Request& request) {
+    const auto params = params_of<SessionRef>(request);
+    if (!params) co_return failure(params.error());
+    const auto root = co_await engine_.open(params->session_id);
+    if (!root) co_return failure(root.error());
+    if (root->session->parent != nullptr) {
+      co_return failure(ErrorCode::invalid_params, "That is a subagent. Open its root, {}.", root->tree->id());
+    }
+    const std::string cwd(request.params["cwd"].string());
+    const auto resolve = [&] { return Workspace::open(cwd); };
+    const auto workspace = co_await loop::offload(resolve);
+    if (!workspace) co_return failure(workspace.error());
+    if (workspace->root() != root->tree->workspace().root()) {
+      co_return failure(ErrorCode::invalid_params, "That session works in {}, not in {}.",
+                        root->tree->workspace().root(), cwd);
+    }
+    const auto history = request.method == "session/load" ? View::History::replay : View::History::skip;
+    co_return co_await attach(request, *root, history);
+  }
+
+  Reply list_sessions(Request& request) {
+    const auto params = params_of<ListQuery>(request);
+    if (!params) co_return failure(params.error());
+    ListSessions query{.workspace = params->cwd, .cursor = params->cursor};
+    const auto page = co_await engine_.list(std::move(query));
+    co_return page.map(list_response);
+  }
+
+  Reply close_session(Request& request) {
+    const auto view = view_of(request);
+    if (!view) co_return failure(view.error());
+    const auto cancelled = co_await Engine::cancel((*view)->root());
+    co_await detach((*view)->root().tree->id());
+    co_return nothing(cancelled);
+  }
+
+  Reply prompt(Request& request) {
+    auto view = view_of(request);
+    if (view && (*view)->is_broken()) view = co_await reattach((*view)->root().tree->id());
+    if (!view) co_return failure(view.error());
+    auto prompt = read_prompt(request.params["prompt"]);
+    if (!prompt) co_return failure(prompt.error());
+    prompt->text = (*view)->options().expand_command(std::move(prompt->text));
+
+    const auto& root = (*view)->root();
+    (*view)->updates().expect_echo(*prompt);
+    PromptSession turn{.prompt = prompt->text, .attachments = prompt->attachments, .on_ask = OnAsk::wait};
+    const auto turn_id = co_await engine_.prompt(root, std::move(turn), client_.env);
+    if (!turn_id) {
+      (*view)->updates().forget_echo(*prompt);
+      co_return failure(turn_id.error());
+    }
+    const auto result = co_await wait_or_cancel(root, *turn_id, request);
+    co_await (*view)->in_step(peer_.channel().closed());
+    co_return result.and_then(prompt_response);
+  }
+
+  Reply cancel(Request& request) {
+    const std::string session_id(request.params["sessionId"].string());
+    for (const auto& [root_id, view] : views_) {
+      const auto& tree = view->root().tree;
+      if (!tree->sessions().contains(session_id)) continue;
+      const SessionHandle handle{tree, &tree->session(session_id)};
+      const auto cancelled = co_await Engine::cancel(handle);
+      co_return nothing(cancelled);
+    }
+    co_return not_open(session_id);
+  }
+
+  Reply set_mode(Request& request) {
+    const auto view = view_of(request);
+    if (!view) co_return failure(view.error());
+    const auto params = params_of<SetMode>(request);
+    if (!params) co_return failure(params.error());
+    UpdateSession changes{.mode = params->mode};
+    const auto updated = co_await Engine::update((*view)->root(), std::move(changes), client_.env);
+    co_return nothing(updated);
+  }
+
+  Reply set_option(Request& request) {
+    const auto view = view_of(request);
+    if (!view) co_return failure(view.error());
+    const auto& root = (*view)->root();
+    const auto& options = (*view)->options();
+    const auto params = params_of<SetOption>(request);
+    if (!params) co_return failure(params.error());
+
+    UpdateSession changes;
+    if (params->id == OptionId::mode) changes.mode = value_named<Mode>(params->value);
+    if (params->id == OptionId::model && options.offers_model(*root.session, params->value))
+      changes.model = params->value;
+    if (params->id == OptionId::agent) changes.agent = params->value;
+    if (!changes.mode && !changes.model && !changes.agent) {
+      co_return failure(ErrorCode::invalid_params, "\"{}\" is not one of the values of {}.",
+                        text::summary(params->value, 80), name_of(params->id));
+    }
+    const auto updated = co_await Engine::update(root, std::move(changes), client_.env);
+    if (!updated) co_return failure(updated.error());
+    co_return json_object([&](JsonWriter& out) { options.write_config(out, *root.session); });
+  }
+
+  Reply cancel_request(Request& request) {
+    peer_.cancel_request(request.params["requestId"].dump());
+    co_return RawJson{"{}"};
+  }
+
+  Reply attach(Request& request, SessionHandle root, View::History history) {
+    const auto view = co_await open_view(root, history);
+    if (!view) co_return failure(view.error());
+    request.afterwards.emplace(greet(*view, request.params["mcpServers"].at(0).exists()));
+    co_return json_object([&](JsonWriter& out) {
+      if (request.method == "session/new") out.member("sessionId", root.tree->id());
+      Options::write_modes(out, *root.session);
+      (*view)->options().write_config(out, *root.session);
+    });
+  }
+
+  static Task<> greet(std::shared_ptr<View> view, bool has_mcp_servers) {
+    view->greet();
+    if (has_mcp_servers)
+      view->updates().warn("This version has no MCP client, so the editor's MCP servers are not used.");
+    co_return;
+  }
+
+  /// After the store has failed, the tree is loaded anew.
+  Task<Result<std::shared_ptr<View>>> reattach(std::string root_id) {
+    const auto root = co_await engine_.open(root_id);
+    if (!root) co_return failure(root.error());
+    auto view = co_await open_view(*root, View::History::skip);
+    if (view) (*view)->greet();
+    co_return view;
+  }
+
+  Task<Result<std::shared_ptr<View>>> open_view(SessionHandle root, View::History history) {
+    const auto& workspace = root.tree->workspace().root();
+    auto models = co_await engine_.list_models(workspace, client_.env);
+    if (!models) co_return failure(models.error());
+    auto agents = co_await Engine::list_agents(workspace, client_.env);
+    if (!agents) co_return failure(agents.error());
+
+    while (views_.contains(root.tree->id())) co_await detach(root.tree->id());
+    if (views_.size() >= max_open_sessions) {
+      co_return failure(ErrorCode::overloaded, "A connection has at most {} sessions open. Close one.",
+                        max_open_sessions);
+    }
+    Options options{std::move(*models), std::move(agents->agents)};
+    auto view = std::make_shared<View>(engine_, peer_, root, std::move(options), capabilities_, history);
+    views_[root.tree->id()] = view;
+    const auto attached = co_await view->attach();
+    if (!attached) co_return failure(attached.error());
+    co_return view;
+  }
+
+  Task<> detach(std::string root_id) {
+    const auto node = views_.extract(root_id);
+    if (node) co_await node.mapped()->finish();
+  }
+
+  Result<std::shared_ptr<View>> view_of(const Request& request) const {
+    const auto params = params_of<SessionRef>(request);
+    if (!params) return failure(params.error());
+    const auto found = views_.find(params->session_id);
+    if (found == views_.end()) return not_open(params->session_id);
+    return found->second;
+  }
+
+  static Failure not_open(std::string_view session_id) {
+    return failure(ErrorCode::not_found,
+                   "The session \"{}\" is not open here. Use session/new, session/load or session/resume.",
+                   text::summary(session_id, 80));
+  }
+
+  Engine& engine_;
+  Peer& peer_;
+  const Client& client_;
+  Capabilities capabilities_;
+  std::map<std::string, std::shared_ptr<View>> views_;
+};
+
+Methods::Methods(Engine& engine, Peer& peer, const Client& client)
+    : handlers_(std::make_unique<Handlers>(engine, peer, client)) {}
+
+Methods::~Methods() = default;
+
+Task<Result<RawJson>> Methods::handle(Request& request) { return handlers_->dispatch(request); }
+
+Task<> Methods::finish() { return handlers_->finish(); }
+
+}  // namespace subagentd::acp

@@ -1,0 +1,110 @@
+#include "server/acp/options.hpp"
+
+#include <algorithm>
+
+#include "protocol/json/codec.hpp"
+#include "protocol/text.hpp"
+
+namespace subagentd::acp {
+namespace {
+
+using namespace protocol;
+
+struct Choice {
+  std::string_view value;
+  std::string_view name;
+  std::optional<std::string_view> description;
+};
+
+constexpr std::array mode_choices{
+    Choice{name_of(Mode::read_only), "Read only", "Changes nothing."},
+    Choice{name_of(Mode::ask), "Ask", "Asks before changes and commands."},
+    Choice{name_of(Mode::edit), "Edit", "Changes files in the workspace freely, and asks before commands."},
+    Choice{name_of(Mode::automatic), "Auto", "Does without asking all that can be done safely."},
+};
+
+std::string_view mode_of(const Session& session) { return name_of(session.info.mode.value_or(Mode::ask)); }
+
+void write_choices(JsonWriter& out, std::string_view list, std::string_view value_key,
+                   std::span<const Choice> choices) {
+  out.array(list, [&] {
+    for (const auto& choice : choices) {
+      out.object([&] {
+        out.member(value_key, choice.value);
+        out.member("name", choice.name);
+        out.member("description", choice.description);
+      });
+    }
+  });
+}
+
+void write_select(JsonWriter& out, Choice option, std::string_view current, std::vector<Choice> choices) {
+  if (std::ranges::find(choices, current, &Choice::value) == choices.end()) choices.push_back({current, current});
+  out.object([&] {
+    out.member("id", option.value);
+    out.member("name", option.name);
+    if (option.value != "agent") out.member("category", option.value);
+    out.member("type", "select");
+    out.member("currentValue", current);
+    write_choices(out, "options", "value", choices);
+  });
+}
+
+bool is_command(const AgentInfo& agent) { return agent.user_invocable && agent.mode != AgentMode::primary; }
+
+/// A command's name ends at the first space.
+std::string command_name(const AgentInfo& agent) { return text::replace_all(agent.name, " ", "-"); }
+
+}  // namespace
+
+void Options::write_modes(JsonWriter& out, const Session& session) {
+  out.object("modes", [&] {
+    out.member("currentModeId", mode_of(session));
+    write_choices(out, "availableModes", "id", mode_choices);
+  });
+}
+
+void Options::write_config(JsonWriter& out, const Session& session) const {
+  std::vector<Choice> model_choices;
+  for (const auto& name : models.models) model_choices.push_back({name, name});
+  std::vector<Choice> agent_choices;
+  for (const auto& agent : agents) {
+    if (agent.user_invocable && agent.mode != AgentMode::subagent)
+      agent_choices.push_back({agent.name, agent.name, agent.description});
+  }
+  out.array("configOptions", [&] {
+    write_select(out, {"mode", "Mode"}, mode_of(session), {mode_choices.begin(), mode_choices.end()});
+    if (const auto& model = session.info.model ? session.info.model : models.default_model) {
+      write_select(out, {"model", "Model"}, *model, model_choices);
+    }
+    if (agent_choices.size() > 1) write_select(out, {"agent", "Agent"}, session.info.agent, agent_choices);
+  });
+}
+
+void Options::write_commands(JsonWriter& out) const {
+  out.array("availableCommands", [&] {
+    for (const auto& agent : agents) {
+      if (!is_command(agent)) continue;
+      out.object([&] {
+        out.member("name", command_name(agent));
+        out.member("description", text::summary(agent.description, 300));
+        out.object("input", [&] { out.member("hint", "what it should do"); });
+      });
+    }
+  });
+}
+
+bool Options::offers_model(const Session& session, std::string_view name) const {
+  return session.info.model == name || std::ranges::find(models.models, name) != models.models.end();
+}
+
+std::string Options::expand_command(std::string text) const {
+  if (!text.starts_with('/')) return text;
+  const auto name = text.substr(1, text.find_first_of(" \t\r\n") - 1);
+  for (const auto& agent : agents) {
+    if (is_command(agent) && command_name(agent) == name) return '@' + agent.name + text.substr(name.size() + 1);
+  }
+  return text;
+}
+
+}  // namespace subagentd::acp
