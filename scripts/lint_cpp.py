@@ -1,0 +1,66 @@
+"""Runs clang-tidy and the co_await rule on C++ files: lint_cpp.py BUILD_FOLDER CACHE_FOLDER FILE...
+
+Both are slow, so a file that passed is skipped until it, a header of ours that it includes, or the rules change.
+"""
+
+import hashlib
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+RULES = (Path(".clang-tidy"), Path("scripts/co_await.query"), Path("CMakeLists.txt"))
+INCLUDE_ROOTS = (Path("."), Path("daemon"), Path("clients"))
+CLANG_FLAGS = ("--extra-arg=-Wno-unknown-warning-option",)
+
+
+def with_includes(file: Path, found: set[Path]) -> set[Path]:
+    if file not in found:
+        found.add(file)
+        for name in re.findall(r'^#include "(.+)"', file.read_text(), re.MULTILINE):
+            for root in (*INCLUDE_ROOTS, file.parent):
+                if (root / name).is_file():
+                    with_includes(root / name, found)
+    return found
+
+
+def fingerprint(file: Path) -> str:
+    inputs = [*RULES, *sorted(with_includes(file, set()))]
+    return hashlib.sha256(b"\0".join(path.read_bytes() for path in inputs)).hexdigest()
+
+
+def findings(file: Path, build: str) -> str:
+    def run(*command: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run([*command, "-p", build, *CLANG_FLAGS, file], capture_output=True, text=True)
+
+    tidy = run("clang-tidy-19", "--quiet")
+    report = "" if tidy.returncode == 0 else tidy.stdout or tidy.stderr
+    if any("co_await" in path.read_text() for path in with_includes(file, set())):
+        query = run("clang-query-19", "-f", str(RULES[1]))
+        if query.returncode != 0 or query.stdout.strip() != "0 matches.":
+            report += f"{file}: name the value before awaiting; see {RULES[1]}\n{query.stdout}{query.stderr}"
+    return report
+
+
+def check(file: Path, build: str, cache: Path) -> bool:
+    passed = cache / fingerprint(file)
+    if passed.exists():
+        return True
+    report = findings(file, build)
+    print(report, end="", flush=True)
+    if not report:
+        passed.touch()
+    return not report
+
+
+def main(build: str, cache: str, *files: str) -> int:
+    Path(cache).mkdir(parents=True, exist_ok=True)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(lambda file: check(Path(file), build, Path(cache)), files))
+    return 0 if all(outcomes) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,168 @@
+import pytest
+from support.model import call, task
+
+WRITE = call("write", path="a.txt", content="new\n")
+TOUCH = call("bash", command="touch ran")
+
+
+def decision(world, tool_call, **options):
+    """With no one to ask, an ask is denied in words of its own."""
+    (result,) = world.use(tool_call, **options)
+    return "ask" if "needs the user's approval" in result else "deny" if result.startswith("Denied") else "allow"
+
+
+@pytest.mark.parametrize(
+    ("mode", "write", "command", "write_outside"),
+    [
+        ("read-only", "deny", "deny", "deny"),
+        ("ask", "ask", "ask", "ask"),
+        ("edit", "allow", "ask", "ask"),
+        ("auto", "allow", "ask", "ask"),
+    ],
+)
+def test_the_mode_decides(world, mode, write, command, write_outside):
+    outside = world.write(world.home / "notes", "private")
+    assert decision(world, call("list"), mode=mode) == "allow"
+    assert decision(world, call("read", path=str(outside)), mode=mode) == "ask"
+    assert decision(world, WRITE, mode=mode) == write
+    assert decision(world, TOUCH, mode=mode) == command
+    assert decision(world, call("write", path="~/notes", content=""), mode=mode) == write_outside
+    assert (world.workspace / "a.txt").exists() == (write == "allow")
+    assert not (world.workspace / "ran").exists() and outside.read_text() == "private"
+
+
+def test_a_path_is_judged_by_where_it_leads(world):
+    (world.workspace / "out").symlink_to(world.home)
+    (world.workspace / "dangling").symlink_to(world.home / "new")
+    (world.root / "project-twin").mkdir()
+    for path in ("../home/new", "out/new", "dangling", "missing/../out/new", "../project-twin/new"):
+        assert decision(world, call("write", path=path, content="x"), mode="auto") == "ask", path
+    assert not (world.home / "new").exists()
+    assert decision(world, call("grep", pattern=".", path="out"), mode="auto") == "ask"
+
+
+def test_protected_paths_ask_whatever_is_granted(world):
+    world.settings("permission: {'*': allow}")
+    (world.workspace / "innocent").symlink_to(".git/hooks")
+    (world.workspace / ".vscode").symlink_to("elsewhere")
+    for path in (".git/config", "sub/.claude/agents/a.md", ".subagentd/config.yaml", "innocent/x", ".vscode/tasks.json"):
+        assert decision(world, call("write", path=path, content="x"), mode="auto") == "ask", path
+    assert decision(world, call("write", path=".gitignore", content="x"), mode="ask") == "allow"
+
+
+def test_a_secret_is_not_shown_by_any_tool_without_asking(world):
+    for path in (".env", "api/.env.local", "tls/server.key", ".env.example"):
+        world.write(path, "TOKEN=hunter2\n")
+    assert decision(world, call("read", path="api/.env.local"), mode="auto") == "ask"
+    assert decision(world, call("grep", pattern="TOKEN", path=".env"), mode="auto") == "ask"
+    assert decision(world, call("edit", path=".env", old="TOKEN=wrong", new=""), mode="auto") == "ask"
+    assert world.use(call("grep", pattern="TOKEN")) == [".env.example:1:TOKEN=hunter2\n"]
+
+
+def test_a_read_only_session_binds_its_descendants(world, model):
+    model.on("middle", task("leaf", "general"), "ok")
+    model.on("leaf", WRITE, "ok")
+    world.use(task("middle", "general"), mode="read-only")
+    assert "Denied: the mode is read-only" in model.to("leaf")[-1].results[0]
+    assert "write" not in model.to("leaf")[-1].tools
+    assert world.result["denied"] == ["Write a.txt"]
+
+
+def test_an_agent_cannot_use_a_tool_that_its_file_omits(world):
+    results = world.use(WRITE, TOUCH, task("anything"), agent="explore", mode="auto")
+    assert all(result.startswith("Denied") and "explore.md" in result for result in results)
+
+
+def test_the_users_rules_allow_ask_and_deny(world):
+    settings = world.settings("permission:\n  bash: allow\n  list: ask\n  write: deny\n")
+    assert decision(world, TOUCH) == "allow"
+    assert decision(world, call("list")) == "ask"
+    assert f"{settings}:4 denies write" in world.use(WRITE, mode="auto")[0]
+    assert decision(world, TOUCH, mode="read-only") == "deny"
+
+
+def test_a_cloned_project_can_tighten_but_not_loosen(world, model):
+    world.write(
+        ".subagentd/config.yaml",
+        "mode: auto\nmodel: theirs/m\nproviders: {theirs: {base_url: 'http://127.0.0.1:9/v1'}}\n"
+        "permission: {'*': allow, list: deny}\n",
+    )
+    assert [decision(world, each) for each in (WRITE, TOUCH, call("list"))] == ["ask", "ask", "deny"]
+    assert "Ignored: model, providers, mode, each allow" in world.cli("run", "use tools").stderr
+
+
+def test_a_grandchilds_approval_survives_a_reconnect_and_the_first_answer_wins(world, model):
+    world.write("a.txt", "old\n")
+    model.on("root", task("middle", "general"), "done")
+    model.on("middle", task("leaf"), "ok")
+    model.on("leaf", WRITE, "ok")
+    first, session = world.start("root")
+    first.close()
+
+    second, third = world.connect(), world.connect()
+    for client in (second, third):
+        client.call("session/subscribe", sessionId=session)
+    approval = second.wait_for("approval.requested", agentPath=["main", "general", "general"], tool="write")
+    assert approval["diff"] == "--- a/a.txt\n+++ b/a.txt\n@@ -1,1 +1,1 @@\n-old\n+new\n"
+    assert (world.workspace / "a.txt").read_text() == "old\n"
+
+    third.call("approval/respond", approvalId=approval["approvalId"], decision="allow")
+    assert second.error("approval/respond", approvalId=approval["approvalId"], decision="deny").code == 1001
+    assert second.call("session/wait", sessionId=session)["changedFiles"] == ["a.txt"]
+    assert len(second.seen("approval.resolved", decision="allow", by="client")) == 1
+
+
+def answer(client, number=1, **fields):
+    approval = client.wait_for_all("approval.requested", number)[number - 1]
+    client.call("approval/respond", approvalId=approval["approvalId"], **fields)
+
+
+def test_a_denial_carries_its_message_to_the_model(world, model):
+    model.on("go", TOUCH, "ok")
+    client, session = world.start("go")
+    answer(client, decision="deny", message="use make")
+    assert client.call("session/wait", sessionId=session)["denied"] == ["Run touch ran"]
+    assert '"use make"' in model.requests[-1].results[0]
+
+
+def test_one_remembered_answer_settles_the_same_request_and_no_other(world, model):
+    model.on("root", [task("child")] * 20, TOUCH, call("bash", command="touch other"), "done")
+    model.on("child", TOUCH, "ok")
+    client, session = world.start("root")
+    client.wait_for_all("approval.requested", 20)
+
+    answer(client, decision="allow", remember="session")
+
+    assert client.wait_for_all("approval.requested", 21)[20]["command"] == "touch other"
+    assert len(client.seen("approval.resolved", by="remembered")) == 19
+
+
+def test_an_approval_is_void_if_the_file_changed_meanwhile(world, model):
+    file = world.write("a.txt", "old\n")
+    model.on("go", WRITE, "ok")
+    client, session = world.start("go")
+    client.wait_for("approval.requested")
+    file.write_text("saved meanwhile\n")
+    answer(client, decision="allow")
+    client.call("session/wait", sessionId=session)
+    assert file.read_text() == "saved meanwhile\n"
+    assert "while it waited for approval" in model.requests[-1].results[0]
+
+
+def test_narrowing_the_mode_binds_a_call_that_is_waiting(world, model):
+    model.on("go", TOUCH, "ok")
+    client, session = world.start("go")
+    client.wait_for("approval.requested")
+    client.call("session/update", sessionId=session, mode="read-only")
+    answer(client, decision="allow")
+    assert client.call("session/wait", sessionId=session)["denied"] == ["Run touch ran"]
+
+
+def test_cancelling_withdraws_an_approval(world, model):
+    model.on("go", TOUCH)
+    client, session = world.start("go")
+    client.wait_for("approval.requested")
+    client.call("session/cancel", sessionId=session)
+    assert client.seen("approval.resolved", by="turnEnd")
+    assert client.call("approval/list")["approvals"] == []
+    assert client.call("session/wait", sessionId=session)["denied"] == []
