@@ -37,6 +37,7 @@ enum class ErrorCode {
   provider_refused = 1103,
   provider_failed = 1104,
   content_filtered = 1105,
+  context_overflow = 1106,
 };
 
 /// An expected failure. The message names the cause and, where there is one, the cure: people and models read it.

@@ -20,12 +20,17 @@ struct ToolSpec {
 struct CallAndResult {
   protocol::ToolCall call;
   std::optional<std::string> result;
+  bool failed = false;
+  std::optional<protocol::Image> image;
 };
 
 struct Message {
   protocol::Role role = protocol::Role::user;
   std::string text;
   std::vector<CallAndResult> calls;
+  std::vector<protocol::Image> images;
+  std::string reasoning;
+  std::optional<protocol::ProviderData> provider_data;
 };
 
 }  // namespace subagentd

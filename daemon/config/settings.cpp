@@ -12,7 +12,7 @@ namespace subagentd {
 namespace {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
-constexpr auto setting_names = names("model", "providers", "aliases", "mode", "permission", "limits");
+constexpr auto setting_names = names("model", "providers", "aliases", "mode", "permission", "limits", "websearch");
 
 struct LimitField {
   std::int64_t Limits::* member;
@@ -33,59 +33,32 @@ Parsed<void> read_limit(const Yaml& entry, Limits& limits) {
   });
 }
 
-/// People paste the address of the endpoint as often as that of the API.
-Result<std::string> base_url_of(std::string_view url) {
-  url = text::trim(url);
-  while (url.ends_with('/')) url.remove_suffix(1);
-  constexpr std::string_view endpoint = "/chat/completions";
-  if (url.ends_with(endpoint)) url.remove_suffix(endpoint.size());
-  return origin_of(std::string(url)).map([&](const auto&) { return std::string(url); });
-}
-
-bool is_variable_name(std::string_view name) {
-  return std::ranges::all_of(name, [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; });
-}
-
-Parsed<void> read_provider_field(const Yaml& entry, ProviderSettings& provider) {
-  if (same_name(entry.key, "api_key"))
-    return entry.problem("does not belong in a file. Name its variable in api_key_env.");
-  const auto key =
-      entry.key_among(names("api", "base_url", "api_key_env", "max_concurrent", "context_window", "models"));
-  if (!key) return tl::unexpected(key.error());
-  if (*key == "api") return assign(provider.api, entry.as<Api>());
-  if (*key == "max_concurrent") return assign(provider.max_concurrent, entry.whole_number(1, 4096));
-  if (*key == "context_window") return assign(provider.context_window, entry.whole_number(256, 1'000'000'000));
-  if (*key == "models") return assign(provider.models, entry.texts());
-  if (*key == "api_key_env") {
-    // It is not quoted back: it may be the key itself.
-    if (!is_variable_name(entry.scalar)) return entry.problem("must be the name of a variable, such as MY_KEY.");
-    return assign(provider.api_key_env, entry.text());
-  }
-  const auto url = base_url_of(entry.scalar);
-  if (!url) return entry.problem(url.error().message);
-  provider.base_url = *url;
+Parsed<void> read_web_search(const Yaml& map, WebSearch& search) {
+  auto read = for_each_entry(map, [&](const Yaml& entry) {
+    return entry.key_among(names("engine", "base_url", "api_key_env")).and_then([&](std::string_view key) {
+      if (key == "engine") return assign(search.engine, entry.as<SearchEngine>());
+      return assign(key == "base_url" ? search.base_url : search.api_key_env, entry.text());
+    });
+  });
+  if (!read) return read;
+  while (search.base_url.ends_with('/')) search.base_url.pop_back();
+  const bool is_brave = search.engine == SearchEngine::brave;
+  if (is_brave && search.api_key_env.empty()) search.api_key_env = "BRAVE_API_KEY";
+  if (is_brave && search.base_url.empty()) return {};
+  if (const auto origin = origin_of(search.base_url); !origin)
+    return map.problem("has a base_url that " + origin.error().message);
   return {};
-}
-
-Parsed<void> read_provider(const Yaml& entry, Settings& settings) {
-  auto& provider = settings.providers.emplace_back();
-  provider.name = entry.key;
-  auto read = for_each_entry(entry, [&](const Yaml& field) { return read_provider_field(field, provider); });
-  if (read && provider.base_url.empty()) return entry.problem("needs a base_url.");
-  return read;
 }
 
 Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& settings) {
   const auto key = entry.key_among(setting_names);
   if (!key) return tl::unexpected(key.error());
-  if (*key == "model") return assign(settings.model, entry.text());
   if (*key == "mode") return assign(settings.mode, entry.as<protocol::Mode>());
   if (*key == "permission") return read_rules(entry, file, settings.user_rules);
-  return for_each_entry(entry, [&](const Yaml& item) {
-    if (*key == "providers") return read_provider(item, settings);
-    if (*key == "aliases") return assign(settings.aliases[text::lower(item.key)], item.text());
-    return read_limit(item, settings.limits);
-  });
+  if (*key == "limits")
+    return for_each_entry(entry, [&](const Yaml& item) { return read_limit(item, settings.limits); });
+  if (*key == "websearch") return read_web_search(entry, settings.web_search.emplace());
+  return read_model_setting(*key, entry, settings.models);
 }
 
 Result<void> read_file(const std::string& file, Settings& settings) {
@@ -111,9 +84,9 @@ Result<void> narrow_by_project(const std::string& file, Settings& settings) {
   if (auto read = read_file(file, project); !read) return read;
 
   std::vector<std::string_view> ignored;
-  if (!project.model.empty()) ignored.emplace_back("model");
-  if (!project.providers.empty()) ignored.emplace_back("providers");
-  if (!project.aliases.empty()) ignored.emplace_back("aliases");
+  if (!project.models.model.empty()) ignored.emplace_back("model");
+  if (!project.models.providers.empty()) ignored.emplace_back("providers");
+  if (!project.models.aliases.empty()) ignored.emplace_back("aliases");
   if (project.mode > settings.mode) ignored.emplace_back("mode");
   settings.mode = std::min(settings.mode, project.mode);
   for (std::size_t index = 0; index < limit_fields.size(); ++index) {
@@ -132,34 +105,16 @@ Result<void> narrow_by_project(const std::string& file, Settings& settings) {
   return {};
 }
 
-Result<void> add_environment_provider(const Environment& env, Settings& settings) {
-  const auto model = text::trim(env["SUBAGENTD_MODEL"]);
-  if (env["SUBAGENTD_BASE_URL"].empty()) return {};
-  const auto url = base_url_of(env["SUBAGENTD_BASE_URL"]);
-  if (!url) return failure(ErrorCode::bad_settings, "SUBAGENTD_BASE_URL {}", url.error().message);
-  const auto* key = env["SUBAGENTD_API_KEY"].empty() ? "" : "SUBAGENTD_API_KEY";
-  settings.providers.push_back({.name = "env", .base_url = *url, .api_key_env = key});
-  if (settings.model.empty() && !model.empty()) {
-    settings.model = fmt::format("env/{}", model);
-    settings.model_from_environment = true;
-  } else if (!model.empty()) {
-    settings.warnings.push_back(
-        fmt::format("{} names a model, so SUBAGENTD_MODEL is not the default. To use it, choose "
-                    "the model env/{}.",
-                    settings.user_file, model));
-  }
-  return {};
-}
-
 }  // namespace
 
 Result<Settings> load_settings(const Environment& env, std::string_view workspace) {
-  Settings settings{.user_file = files::join(locations::config_folder(env), "config.yaml")};
+  Settings settings{.models = {.user_file = files::join(locations::config_folder(env), "config.yaml")}};
   const auto project_file = files::join(locations::project_folder(workspace), "config.yaml");
-  const auto read = read_file(settings.user_file, settings)
+  const auto read = read_file(settings.models.user_file, settings)
                         .and_then([&] { return narrow_by_project(project_file, settings); })
-                        .and_then([&] { return add_environment_provider(env, settings); });
+                        .and_then([&] { return add_environment_providers(env, settings.models, settings.warnings); });
   if (!read) return failure(read.error());
+  if (settings.web_search) settings.web_search->key = text::trim(env[settings.web_search->api_key_env]);
   return settings;
 }
 

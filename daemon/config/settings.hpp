@@ -6,22 +6,10 @@
 #include <vector>
 
 #include "base/environment.hpp"
+#include "config/providers.hpp"
 #include "permission/rules.hpp"
 
 namespace subagentd {
-
-enum class Api : std::uint8_t { openai_chat };
-constexpr auto names_of(Api) { return names("openai-chat"); }
-
-struct ProviderSettings {
-  std::string name;
-  Api api = Api::openai_chat;
-  std::string base_url;
-  std::string api_key_env;
-  std::int64_t max_concurrent = 256;
-  std::optional<std::int64_t> context_window;
-  std::vector<std::string> models;  ///< To offer in pickers.
-};
 
 /// For one turn of a root, with all that it delegates.
 struct Limits {
@@ -32,17 +20,24 @@ struct Limits {
   std::int64_t stream_idle_seconds = 120;
 };
 
+enum class SearchEngine : std::uint8_t { searxng, brave };
+constexpr auto names_of(SearchEngine) { return names("searxng", "brave"); }
+
+struct WebSearch {
+  SearchEngine engine = SearchEngine::searxng;
+  std::string base_url;  ///< With no slash at its end. Empty means Brave's own.
+  std::string api_key_env;
+  std::string key;  ///< The value of that variable.
+};
+
 /// The user's file, narrowed by the project's, with the environment filling in for a model.
 struct Settings {
-  std::string user_file;
-  std::string model;  ///< Empty if nothing names one.
-  bool model_from_environment = false;
-  std::vector<ProviderSettings> providers;
-  std::map<std::string, std::string> aliases;  ///< By lower-case name.
+  ModelSettings models;
   protocol::Mode mode = protocol::Mode::ask;
-  permission::Rules user_rules{.trusted = true};
+  permission::Rules user_rules;
   permission::Rules project_rules;
   Limits limits;
+  std::optional<WebSearch> web_search;
   std::vector<std::string> warnings;
 };
 

@@ -11,6 +11,7 @@ Effect effect_of(const tools::Tool& tool) {
     case ToolKind::search: return Effect::read;
     case ToolKind::edit: return Effect::write;
     case ToolKind::execute: return Effect::command;
+    case ToolKind::fetch:
     case ToolKind::delegate:
     case ToolKind::other: break;
   }
@@ -19,7 +20,9 @@ Effect effect_of(const tools::Tool& tool) {
 
 permission::Verdict judge(const Turn& turn, const permission::Action& action, bool remembered) {
   const auto& scope = *turn.scope;
-  const std::array sources{&scope.settings.user_rules, &scope.settings.project_rules, &scope.tools_of(turn.session)};
+  const std::array sources{permission::Source{&scope.settings.user_rules, true},
+                           permission::Source{&scope.settings.project_rules},
+                           permission::Source{&scope.tools_of(turn.session)}};
   return permission::decide(action, {scope.mode_of(turn.session), sources, remembered});
 }
 

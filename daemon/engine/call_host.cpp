@@ -16,6 +16,10 @@ Task<std::optional<std::string>> CallHost::ask(std::string question, std::vector
   co_return std::move(answered.answer);
 }
 
+Task<Result<void>> CallHost::permit(tools::Destination destination) {
+  co_return failure(ErrorCode::denied, "Denied: {} may not be reached.", destination.host);
+}
+
 void CallHost::show_output(std::string_view text) { turn_.emit(protocol::ToolOutput{call_id_, std::string(text)}); }
 
 void CallHost::show_todo(std::vector<protocol::TodoItem> items) { turn_.emit(protocol::TodoUpdated{std::move(items)}); }

@@ -12,6 +12,7 @@ class CallHost final : public tools::Host {
 
   Task<Result<tools::Outcome>> delegate(const tools::Delegation& delegation) override;
   Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) override;
+  Task<Result<void>> permit(tools::Destination destination) override;
   void show_output(std::string_view text) override;
   void show_todo(std::vector<protocol::TodoItem> items) override;
   std::optional<std::string> version_seen(const std::string& path) const override;

@@ -47,7 +47,7 @@ Task<Result<tools::Outcome>> run_child(const Turn& parent, const std::string& ca
   parent.tree->emit(id, std::move(started));
 
   auto& child = parent.tree->session(id);
-  Turn turn{parent.services, parent.tree, child, parent.scope, **agent, parent.model};
+  Turn turn{parent.services, parent.tree, child, parent.scope, **agent, parent.models};
   begin_turn(turn, {task.prompt}, Caller::parent);
   const std::stop_callback stop_with_parent(parent.stop(), [stop = child.stop]() mutable { stop.request_stop(); });
   co_await run_turn(std::move(turn));

@@ -45,11 +45,11 @@ ToolFinished outcome_of_open_call(const Session& session, const ToolCall& call) 
 
 void close_open_calls(Tree& tree, Session& session) {
   if (session.history.empty()) return;
-  for (const auto& [call, result] : session.history.back().calls) {
-    if (result) continue;
-    auto outcome = outcome_of_open_call(session, call);
-    outcome.tool_call_id = call.id;
-    outcome.title = call.tool;
+  for (const auto& each : session.history.back().calls) {
+    if (each.result) continue;
+    auto outcome = outcome_of_open_call(session, each.call);
+    outcome.tool_call_id = each.call.id;
+    outcome.title = each.call.tool;
     tree.emit(session.id, std::move(outcome));
   }
 }

@@ -1,7 +1,6 @@
 #include "engine/engine.hpp"
 
 #include "engine/asking.hpp"
-#include "model/choice.hpp"
 #include "platform/files.hpp"
 #include "protocol/text.hpp"
 
@@ -41,7 +40,7 @@ std::string_view model_name_of(const Session& session) {
 }  // namespace
 
 Engine::Engine(Store& store, const std::string& data_folder)
-    : store_(store), services_{models_, files::join(data_folder, "output")}, forest_(store) {}
+    : store_(store), services_{http_, models_, directory_, files::join(data_folder, "output")}, forest_(store) {}
 
 void Engine::start() { background_.start(tidy_up()); }
 
@@ -106,14 +105,15 @@ Task<Result<std::string>> Engine::begin_or_steer(SessionHandle handle, PromptSes
   scope->on_ask = request.on_ask.value_or(handle.tree->root().info.on_ask.value_or(OnAsk::wait));
   const auto agent = scope->catalog->find(session.agent());
   if (!agent) co_return failure(agent.error());
-  const auto announcement = co_await settle_default_model(scope->settings, env, http_);
-  const auto model = resolve_model(model_name_of(session), scope->settings, env);
+  const auto announcement = co_await directory_.settle_default(scope->settings.models, env);
+  const ModelWish wish{model_name_of(session), (*agent)->models, (*agent)->scope != AgentScope::project};
+  const auto model = co_await directory_.choose(wish, scope->settings.models, env);
   if (!model) co_return failure(model.error());
   if (closed_) co_return failure(*closed_);
 
-  Turn turn{services_, handle.tree, session, scope, **agent, *model};
+  Turn turn{services_, handle.tree, session, scope, **agent, model->models};
   const bool is_first = session.results.empty();
-  const bool is_new_default = model->name() == scope->settings.model && model->name() != session.last_model;
+  const bool is_new_default = wish.chosen.empty() && model->models[0].name() != session.last_model;
   if (!session.info.title) turn.emit(SessionUpdated{.title = text::summary(prompt.text, longest_title)});
   auto turn_id = begin_turn(turn, std::move(prompt), Caller::user);
   if (announcement && is_new_default) turn.emit(Notice{Severity::info, *announcement});
@@ -159,9 +159,11 @@ Task<Result<void>> Engine::update(SessionHandle handle, UpdateSession changes, E
   if (changes.agent || changes.model) {
     const auto scope = co_await Scope::load(env, handle.tree->workspace().root());
     if (!scope) co_return failure(scope.error());
-    const auto& settings = (*scope)->settings;
+    const auto& settings = (*scope)->settings.models;
     if (changes.model && !settings.providers.empty()) {
-      if (const auto model = resolve_model(*changes.model, settings, env); !model) co_return failure(model.error());
+      const ModelWish wish{*changes.model};
+      const auto model = co_await directory_.choose(wish, settings, env);
+      if (!model) co_return failure(model.error());
     }
     if (changes.agent) {
       const auto agent = (*scope)->catalog->find(*changes.agent);
@@ -218,8 +220,9 @@ Task<Result<ListSessions::Reply>> Engine::list(ListSessions query) {
 
 Task<Result<ListAgents::Reply>> Engine::list_agents(std::string workspace, Environment env) {
   const auto job = [&] {
-    return Workspace::open(workspace).map(
-        [&](const Workspace& found) { return Catalog::load(env, found.root())->describe(); });
+    return Workspace::open(workspace).map([&](const Workspace& found) {
+      return Catalog::load(env, found.root(), [](auto, auto) { return false; })->describe();
+    });
   };
   co_return co_await loop::offload(job);
 }
@@ -227,8 +230,8 @@ Task<Result<ListAgents::Reply>> Engine::list_agents(std::string workspace, Envir
 Task<Result<ListModels::Reply>> Engine::list_models(std::string workspace, Environment env) {
   const auto scope = co_await Scope::load(env, std::move(workspace));
   if (!scope) co_return failure(scope.error());
-  co_await settle_default_model((*scope)->settings, env, http_);
-  co_return known_models((*scope)->settings);
+  co_await directory_.settle_default((*scope)->settings.models, env);
+  co_return co_await directory_.list((*scope)->settings.models, env);
 }
 
 std::size_t Engine::running_turns() const {

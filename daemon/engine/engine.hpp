@@ -26,7 +26,7 @@ class Engine {
   static Task<Result<protocol::TurnResult>> wait(SessionHandle handle, std::optional<std::string> turn_id,
                                                  std::stop_token stop);
   static Task<Result<void>> cancel(SessionHandle handle);
-  static Task<Result<void>> update(SessionHandle handle, protocol::UpdateSession changes, Environment env);
+  Task<Result<void>> update(SessionHandle handle, protocol::UpdateSession changes, Environment env);
 
   Task<Result<void>> respond(protocol::RespondToApproval response);
   Task<Result<void>> respond(protocol::RespondToQuestion response);
@@ -48,6 +48,7 @@ class Engine {
   Store& store_;
   HttpClient http_;
   ModelClient models_{http_};
+  ModelDirectory directory_{http_};
   Services services_;
   Forest forest_;
   TaskGroup background_;

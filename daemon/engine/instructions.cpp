@@ -14,8 +14,8 @@ std::string instructions_for(const Turn& turn) {
   }
   instructions += "\n\nAgents for `task`:";
   for (const auto& agent : turn.scope->catalog->agents()) {
-    if (agent.mode != protocol::AgentMode::primary)
-      instructions += fmt::format("\n- {}: {}", agent.name, agent.description);
+    if (agent->mode != protocol::AgentMode::primary)
+      instructions += fmt::format("\n- {}: {}", agent->name, agent->description);
   }
   return instructions;
 }

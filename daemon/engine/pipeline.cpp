@@ -37,7 +37,8 @@ class Pipeline {
         written_(written),
         tool_(tools::find(written.tool)),
         host_(turn, written.id),
-        context_{host_, turn.tree->workspace(), turn.scope->command_env, turn.stop()},
+        context_{host_,      turn.tree->workspace(), turn.scope->command_env, turn.scope->settings, turn.services.http,
+                 turn.stop()},
         started_{.tool_call_id = written.id,
                  .tool = written.tool,
                  .kind = tool_ != nullptr ? tool_->kind : ToolKind::other,
@@ -59,6 +60,7 @@ class Pipeline {
     }
     if (turn_.is_stopped()) co_return cancelled();
     context_.spill_file = files::join(output_folder(), written_.id + ".txt");
+    context_.may_read = {[](std::string_view) { return true; }};
     co_return co_await call_->run(context_);
   }
 

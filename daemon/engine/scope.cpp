@@ -5,8 +5,8 @@ namespace {
 
 Environment without_keys(const Environment& env, const Settings& settings) {
   auto variables = env.variables();
-  variables.erase("SUBAGENTD_API_KEY");
-  for (const auto& provider : settings.providers) variables.erase(provider.api_key_env);
+  for (const auto& name : settings.models.key_variables()) variables.erase(name);
+  if (settings.web_search) variables.erase(settings.web_search->api_key_env);
   return Environment(std::move(variables));
 }
 
@@ -18,8 +18,8 @@ Task<Result<std::shared_ptr<Scope>>> Scope::load(Environment env, std::string wo
     auto settings = load_settings(env, workspace);
     if (!settings) return failure(settings.error());
     auto command_env = without_keys(env, *settings);
-    return std::make_shared<Scope>(
-        Scope{env, std::move(command_env), std::move(*settings), Catalog::load(env, workspace)});
+    return std::make_shared<Scope>(Scope{env, std::move(command_env), std::move(*settings),
+                                         Catalog::load(env, workspace, [](auto, auto) { return false; })});
   };
   co_return co_await loop::offload(read_files);
 }

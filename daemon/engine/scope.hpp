@@ -1,6 +1,7 @@
 #pragma once
 
 #include "catalog/catalog.hpp"
+#include "config/settings.hpp"
 #include "engine/session.hpp"
 #include "model/client.hpp"
 #include "workspace/workspace.hpp"

@@ -31,7 +31,7 @@ CallAndResult replayable(ToolCall call) {
 std::string with_attachments(const Prompt& prompt) {
   auto text = prompt.text;
   if (!prompt.attachments) return text;
-  for (const auto& [path, content] : *prompt.attachments) {
+  for (const auto& [path, content, image] : *prompt.attachments) {
     text += content ? fmt::format("\n\n<attachment path=\"{}\">\n{}\n</attachment>", path, *content)
                     : fmt::format("\n\n<attachment path=\"{}\"/>", path);
   }
@@ -59,6 +59,11 @@ void end_turn(Session& session, const TurnResult& result) {
 
 void add_message(Session& session, const MessageCompleted& completed) {
   auto& message = session.history.emplace_back(Message{completed.role, with_attachments(completed)});
+  message.reasoning = completed.reasoning.value_or("");
+  message.provider_data = completed.provider_data;
+  for (const auto& attachment : completed.attachments.value_or(std::vector<Attachment>())) {
+    if (attachment.image) message.images.push_back(*attachment.image);
+  }
   if (completed.tool_calls) {
     for (const auto& call : *completed.tool_calls) message.calls.push_back(replayable(call));
   }
@@ -72,7 +77,10 @@ void add_tool_result(Session& session, const ToolFinished& finished) {
   if (!session.turn || session.history.empty()) return;
   // Nothing else enters the history until each call of the last message has its result.
   for (auto& each : session.history.back().calls) {
-    if (each.call.id == finished.tool_call_id) each.result = finished.output;
+    if (each.call.id != finished.tool_call_id) continue;
+    each.result = finished.output;
+    each.failed = finished.status != ToolStatus::completed;
+    each.image = finished.image;
   }
   if (finished.status == ToolStatus::denied) session.turn->result.denied.push_back(finished.title);
   if (finished.changed_file) add_changed_file(session.turn->result, *finished.changed_file);

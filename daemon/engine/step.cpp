@@ -14,6 +14,9 @@ class Streamer final : public ReplyListener {
  public:
   explicit Streamer(const Turn& turn) : turn_(turn) {}
 
+  void on_wait(RequestState state) override { turn_.emit(RequestWaiting{state}); }
+  Result<void> may_send(const Model& /*model*/) override { return {}; }
+
   void on_text(std::string_view text) override {
     text_ += text;
     turn_.emit(MessageDelta{{std::string(text)}});
@@ -50,19 +53,27 @@ void log_reply(const Turn& turn, const ModelReply& reply) {
   MessageCompleted message{{reply.text}, Role::assistant};
   if (!reply.reasoning.empty()) message.reasoning = reply.reasoning;
   if (!reply.calls.empty()) message.tool_calls = reply.calls;
+  message.provider_data = reply.provider_data;
   turn.emit(std::move(message));
 
   turn.scope->tokens_used += reply.usage.tokens();
   auto so_far = turn.session.turn ? turn.session.turn->result.usage : Usage();
-  turn.emit(UsageReported{reply.usage, so_far += reply.usage, turn.model.provider.context_window});
+  turn.emit(UsageReported{reply.usage, so_far += reply.usage, turn.models.at(reply.model_index).context_window()});
 }
 
 }  // namespace
 
 Task<Result<ModelReply>> ask_model(const Turn& turn, std::string_view instructions) {
   const auto tools = offered_tools(turn);
-  const ModelRequest request{turn.model, instructions, tools, turn.session.history,
-                             std::chrono::seconds(turn.scope->settings.limits.stream_idle_seconds)};
+  const ModelRequest request{.models = turn.models,
+                             .env = turn.scope->env,
+                             .system = instructions,
+                             .tools = tools,
+                             .history = turn.session.history,
+                             .effort = turn.agent.effort ? std::string_view(*turn.agent.effort) : "",
+                             .idle_limit = std::chrono::seconds(turn.scope->settings.limits.stream_idle_seconds),
+                             .tree_id = turn.tree->id(),
+                             .is_root = turn.session.parent == nullptr};
   Streamer streamer(turn);
   auto reply = co_await turn.services.models.complete(request, streamer, turn.stop());
   if (reply) {

@@ -64,7 +64,7 @@ std::string begin_turn(const Turn& turn, Prompt prompt, Caller caller) {
   auto turn_id = new_id("turn");
   turn.session.stop = std::stop_source();
   if (turn.tree->interruption()) turn.session.stop.request_stop();
-  turn.emit(TurnStarted{turn_id, turn.model.name(), caller == Caller::parent ? std::optional(true) : std::nullopt});
+  turn.emit(TurnStarted{turn_id, turn.models[0].name(), caller == Caller::parent ? std::optional(true) : std::nullopt});
   turn.emit(MessageCompleted{std::move(prompt), Role::user});
   return turn_id;
 }

@@ -2,12 +2,15 @@
 
 #include "engine/scope.hpp"
 #include "engine/tree.hpp"
+#include "model/directory.hpp"
 
 namespace subagentd {
 
 /// What all the turns of a process share.
 struct Services {
+  HttpClient& http;
   ModelClient& models;
+  ModelDirectory& directory;
   std::string output_folder;  ///< Holds a folder for each tree, of output that was too long to show.
 };
 
@@ -18,7 +21,7 @@ struct Turn {
   Session& session;
   std::shared_ptr<Scope> scope;
   const Agent& agent;
-  Model model;
+  std::vector<Model> models;  ///< The first, and those to fail over to.
 
   void emit(protocol::EventBody body) const { tree->emit(session.id, std::move(body)); }
   std::stop_token stop() const { return session.stop.get_token(); }

@@ -108,8 +108,8 @@ Result<void> decode_events(SseReader& events, ReplyDecoder& decoder, std::size_t
 }  // namespace
 
 Task<Attempt> attempt(HttpClient& http, const ModelRequest& request, ReplyListener& listener, std::stop_token stop) {
-  const Diagnosis diagnosis(request.model);
-  const auto& dialect = dialect_of(request.model.provider.api);
+  const Diagnosis diagnosis(request.models[0]);
+  const auto& dialect = dialect_of(request.models[0].provider.api);
   auto post = dialect.encode(request);
   post.idle_limit = request.idle_limit;
   const auto response = http.send(std::move(post));

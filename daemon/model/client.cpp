@@ -26,8 +26,9 @@ milliseconds backoff(int retries) {
 
 Task<Result<ModelReply>> ModelClient::complete(ModelRequest request, ReplyListener& listener, std::stop_token stop) {
   for (int retries = 0;; ++retries) {
-    auto permit = co_await gate_of(request.model).enter(stop);
+    auto permit = co_await gate_of(request.models[0]).enter(stop);
     if (!permit) co_return failure(ErrorCode::cancelled, "Cancelled.");
+    if (auto allowed = listener.may_send(request.models[0]); !allowed) co_return failure(allowed.error());
     auto reply = co_await attempt(http_, request, listener, stop);
     if (reply) co_return std::move(*reply);
     permit.reset();
@@ -35,7 +36,7 @@ Task<Result<ModelReply>> ModelClient::complete(ModelRequest request, ReplyListen
     const auto& [error, passing, retry_after] = reply.error();
     if (error.code == ErrorCode::cancelled) co_return failure(error);
     // Not the message: a provider may quote the prompt, or the key in a form that we do not know.
-    log::warning("A request to {} failed with error {}", request.model.name(), static_cast<int>(error.code));
+    log::warning("A request to {} failed with error {}", request.models[0].name(), static_cast<int>(error.code));
     const auto wait = retry_after.value_or(backoff(retries));
     if (!passing || retries == max_retries || wait > longest_wait) co_return failure(error);
     listener.on_retry(

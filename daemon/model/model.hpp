@@ -4,7 +4,7 @@
 #include <span>
 
 #include "base/conversation.hpp"
-#include "config/settings.hpp"
+#include "config/providers.hpp"
 
 namespace subagentd {
 
@@ -15,15 +15,23 @@ struct Model {
   std::string key;
 
   std::string name() const { return provider.name + '/' + id; }
+  /// In tokens, where it is known.
+  std::optional<std::int64_t> context_window() const { return provider.context_window; }
+  /// Whether its replies will say what they cost.
+  bool has_price() const { return false; }
 };
 
 /// What a model is asked. The caller keeps it all alive until the reply has ended.
 struct ModelRequest {
-  const Model& model;
+  std::span<const Model> models;  ///< The first, and those to fail over to.
+  const Environment& env;         ///< For proxies and certificates.
   std::string_view system;
   std::span<const ToolSpec* const> tools;
   std::span<const Message> history;
+  std::string_view effort;  ///< Empty for the model's default.
   std::chrono::seconds idle_limit;
+  std::string_view tree_id;  ///< Trees share a provider fairly.
+  bool is_root = false;      ///< A root's request goes first.
 };
 
 struct ModelReply {
@@ -31,17 +39,23 @@ struct ModelReply {
 
   std::string text;
   std::string reasoning;
+  std::optional<protocol::ProviderData> provider_data;
   std::vector<protocol::ToolCall> calls;  ///< With the provider's ids only, which may be missing or repeated.
   protocol::Usage usage;
   End end = End::finished;
+  std::size_t model_index = 0;  ///< Which of the request's models answered.
 };
 
-/// Hears a reply as it arrives.
+/// Follows a request from its queue to its end.
 class ReplyListener {
  public:
+  /// It has to wait; and then, with `sending`, that it waits no more. Not called if it never waits.
+  virtual void on_wait(protocol::RequestState state) = 0;
+  /// Asked just before each sending. An error ends the request with that error.
+  virtual Result<void> may_send(const Model& model) = 0;
   virtual void on_text(std::string_view text) = 0;
   virtual void on_reasoning(std::string_view text) = 0;
-  /// What came so far is void, and the request will be sent again.
+  /// What came so far is void, and the request will be sent again, perhaps to the next model. The user is shown `why`.
   virtual void on_retry(std::string_view why) = 0;
 
  protected:

@@ -62,7 +62,7 @@ void write_tool(JsonWriter& out, const ToolSpec& tool) {
 
 HttpRequest encode(const ModelRequest& request) {
   auto body = json_object([&](JsonWriter& out) {
-    out.member("model", request.model.id);
+    out.member("model", request.models[0].id);
     out.member("stream", true);
     out.object("stream_options", [&] { out.member("include_usage", true); });
     if (!request.tools.empty()) {
@@ -78,10 +78,10 @@ HttpRequest encode(const ModelRequest& request) {
       for (const auto& message : request.history) write_message(out, message);
     });
   });
-  HttpRequest http{.url = request.model.provider.base_url + "/chat/completions",
+  HttpRequest http{.url = request.models[0].provider.base_url + "/chat/completions",
                    .headers = {"Content-Type: application/json", "Accept: text/event-stream"},
                    .body = std::move(body.text)};
-  if (!request.model.key.empty()) http.headers.push_back("Authorization: Bearer " + request.model.key);
+  if (!request.models[0].key.empty()) http.headers.push_back("Authorization: Bearer " + request.models[0].key);
   return http;
 }
 

@@ -1,5 +1,7 @@
 #include "permission/decide.hpp"
 
+#include <fmt/format.h>
+
 #include "permission/sensitive_paths.hpp"
 
 namespace subagentd::permission {
@@ -11,9 +13,13 @@ Verdict allow() { return {Decision::allow}; }
 Verdict ask(std::string reason) { return {Decision::ask, std::move(reason)}; }
 
 const Rule* rule_saying(Access access, const Action& action, const Policy& policy) {
-  for (const auto* source : policy.sources) {
-    const auto* rule = source->find(action.tool);
-    if (rule != nullptr && rule->access == access && (access != Access::allow || source->trusted)) return rule;
+  for (const auto& source : policy.sources) {
+    const Rule* rule = nullptr;
+    for (const auto& each : source.rules->list) {
+      if (wildcard_match(each.tool, action.tool) && (each.covers_whole_tool() || each.access != Access::allow))
+        rule = &each;
+    }
+    if (rule != nullptr && rule->access == access && (access != Access::allow || source.trusted)) return rule;
   }
   return nullptr;
 }

@@ -17,9 +17,15 @@ struct Action {
   bool outside = false;
 };
 
+struct Source {
+  const Rules* rules = nullptr;
+  /// Whether its `allow` counts. A cloned repository is a stranger's.
+  bool trusted = false;
+};
+
 struct Policy {
   protocol::Mode mode = protocol::Mode::ask;
-  std::span<const Rules* const> sources;
+  std::span<const Source> sources;
   bool remembered = false;  ///< The user has allowed this very action before, and asked to remember that.
 };
 

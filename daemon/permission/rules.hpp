@@ -3,37 +3,32 @@
 #include <string>
 #include <vector>
 
-#include "protocol/messages/agent_methods.hpp"
+#include "protocol/messages/options.hpp"
 
 namespace subagentd::permission {
 
 using Access = protocol::ToolAccess;
 
 struct Rule {
-  std::string tool;  ///< A name, or "*" for all.
+  std::string tool;  ///< A name, in which * stands for any run of characters: bash, mcp__github__*, *.
   Access access = Access::deny;
   std::string origin;  ///< "file:line", to tell the user.
+  /// Of a command, a path, an agent or a host, with * and ?. Empty for every call of the tool.
+  std::string pattern;
+
+  bool covers_whole_tool() const { return pattern.empty() || pattern == "*"; }
 };
 
-/// The rules of one source, in the order written.
+/// The rules of one source, in the order written: the last that matches wins.
 struct Rules {
   std::vector<Rule> list;
-  /// Whether its `allow` counts. A cloned repository is a stranger's.
-  bool trusted = false;
 
-  /// The last rule that names the tool, if any.
-  const Rule* find(std::string_view tool) const {
-    for (auto rule = list.rbegin(); rule != list.rend(); ++rule) {
-      if (rule->tool == tool || rule->tool == "*") return &*rule;
-    }
-    return nullptr;
-  }
-
-  Access access_to(std::string_view tool) const {
-    const auto* rule = find(tool);
-    return rule != nullptr ? rule->access : Access::available;
-  }
+  /// What they say of a tool as a whole; `available` if they say nothing, or if that depends on patterns.
+  Access access_to(std::string_view tool) const;
 };
+
+/// `*` is any run of characters, slashes included, and `?` is any one.
+bool wildcard_match(std::string_view pattern, std::string_view text);
 
 /// The names that rules may use for the built-in tools.
 inline constexpr auto built_in_tools = names("read", "write", "edit", "bash", "glob", "grep", "list", "task",

@@ -46,6 +46,12 @@ class Transfer final : public HttpResponse {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_PRIVATE, this);
     if (is_loopback(request_.url)) set(CURLOPT_PROXY, "");
+    if (!request_.method.empty()) set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
+    if (request_.accept_compressed) set(CURLOPT_ACCEPT_ENCODING, "");
+    if (!request_.address.empty()) {
+      route_.reset(curl_slist_append(nullptr, fmt::format("::{}:", request_.address).c_str()));
+      set(CURLOPT_CONNECT_TO, route_.get());
+    }
     if (request_.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
       set(CURLOPT_POSTFIELDS, request_.body->data());
@@ -114,6 +120,7 @@ class Transfer final : public HttpResponse {
   HttpRequest request_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> headers_;
+  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> route_;
   std::unique_ptr<CURL, Destroy<curl_easy_cleanup>> easy_{curl_easy_init()};
   std::string unread_;
   std::optional<Result<void>> outcome_;

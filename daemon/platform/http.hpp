@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/environment.hpp"
 #include "base/sync.hpp"
 #include "protocol/error.hpp"
 
@@ -14,6 +15,11 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::optional<std::string> body;  ///< Makes it a POST.
   std::chrono::milliseconds idle_limit = std::chrono::minutes(2);
+  std::optional<Environment> env;  ///< Whose proxy and certificate variables apply.
+  std::string method;              ///< If it is not GET or POST.
+  /// A numeric address to connect to, IPv6 in brackets, so that the name is not looked up again once it was judged.
+  std::string address;
+  bool accept_compressed = false;
 };
 
 /// A response as it arrives. Destroying it ends the transfer.

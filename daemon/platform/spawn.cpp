@@ -60,7 +60,7 @@ Result<Pipe> Pipe::open() {
   return Pipe{Fd(ends[0]), Fd(ends[1])};
 }
 
-Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors) {
+Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input) {
   auto arguments = command.arguments;
   for (const auto& argument : arguments) {
     if (argument.find('\0') != std::string::npos) return failure(ErrorCode::invalid_params, "It holds a NUL byte.");
@@ -74,7 +74,11 @@ Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors) 
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, output.get(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.get(), STDERR_FILENO);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  if (input) {
+    posix_spawn_file_actions_adddup2(&actions, input.get(), STDIN_FILENO);
+  } else {
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  }
   posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
   posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 

@@ -23,9 +23,9 @@ struct Pipe {
   static Result<Pipe> open();
 };
 
-/// Starts a command in a session of its own, with empty input, default signals and no other descriptor of ours.
+/// Starts a command in a session of its own, with default signals and no other descriptor of ours.
 /// The caller reaps it.
-Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors);
+Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input = Fd());
 
 /// Kills every process of the session that `leader` began, and waits until they run no more. Blocks.
 void kill_session(pid_t leader);

@@ -124,7 +124,7 @@ class NativeMethods::Handlers {
   Task<Result<void>> on(UpdateSession params, Request& /*request*/) {
     const auto handle = co_await open(params.session_id);
     if (!handle) co_return failure(handle.error());
-    co_return co_await Engine::update(*handle, std::move(params), env_of(std::nullopt, handle->tree.get()));
+    co_return co_await engine_.update(*handle, std::move(params), env_of(std::nullopt, handle->tree.get()));
   }
 
   Task<Result<Subscribe::Reply>> on(Subscribe params, Request& request) {

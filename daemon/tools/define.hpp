@@ -36,5 +36,6 @@ Tool list_tool();
 Tool task_tool();
 Tool question_tool();
 Tool todo_tool();
+std::vector<Tool> web_tools();
 
 }  // namespace subagentd::tools

@@ -3,8 +3,12 @@
 namespace subagentd::tools {
 
 std::span<const Tool> all() {
-  static const std::array tools{read_tool(), write_tool(), edit_tool(), bash_tool(),     glob_tool(),
-                                grep_tool(), list_tool(),  task_tool(), question_tool(), todo_tool()};
+  static const auto tools = [] {
+    std::vector each{read_tool(), write_tool(), edit_tool(), bash_tool(),     glob_tool(),
+                     grep_tool(), list_tool(),  task_tool(), question_tool(), todo_tool()};
+    for (auto& tool : web_tools()) each.push_back(std::move(tool));
+    return each;
+  }();
   return tools;
 }
 

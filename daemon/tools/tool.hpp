@@ -7,9 +7,15 @@
 #include "base/conversation.hpp"
 #include "base/environment.hpp"
 #include "base/task.hpp"
+#include "config/settings.hpp"
+#include "permission/confinement.hpp"
 #include "protocol/json/value.hpp"
 #include "protocol/messages/tool_events.hpp"
 #include "workspace/workspace.hpp"
+
+namespace subagentd {
+class HttpClient;
+}
 
 namespace subagentd::tools {
 
@@ -26,12 +32,22 @@ struct Delegation {
   std::optional<std::string> reason;
 };
 
+/// Somewhere on the network that a call is about to reach.
+struct Destination {
+  std::string url;
+  std::string host;  ///< In lower case, with ":port" if the URL names one.
+  /// Set if the host resolves to a loopback, private or link-local address: that address.
+  std::optional<std::string> private_address;
+};
+
 /// What a call needs of the engine.
 class Host {
  public:
   virtual Task<Result<Outcome>> delegate(const Delegation& delegation) = 0;
   /// Nothing if the user gave no answer.
   virtual Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) = 0;
+  /// For a redirect to another host, and for a private address. It may ask the user. Pass its failure on as it is.
+  virtual Task<Result<void>> permit(Destination destination) = 0;
   virtual void show_output(std::string_view text) = 0;
   virtual void show_todo(std::vector<protocol::TodoItem> items) = 0;
 
@@ -48,9 +64,15 @@ struct Context {
   Host& host;
   const Workspace& workspace;
   const Environment& env;
+  const Settings& settings;
+  HttpClient& http;
   std::stop_token stop;
   Place place;             ///< Where the call's path leads, if it has one.
   std::string spill_file;  ///< Where output that is too long may be kept.
+  /// For searches and commands: what they must not show. It lets through what was approved for this very call.
+  permission::ReadFilter may_read;
+  /// For commands. Absent if it was decided that this one runs outside the sandbox.
+  std::optional<permission::Confinement> sandbox;
 };
 
 /// One call of a tool, with its arguments read. The engine describes it, decides, asks if need be, and only then runs
@@ -66,6 +88,9 @@ class Call {
 
   virtual std::optional<std::string> target_path() const { return std::nullopt; }
   virtual std::optional<std::string> command_line() const { return std::nullopt; }
+  virtual permission::Escape escape() const { return permission::Escape::none; }
+  /// What else a rule's pattern is matched against: an agent's name, a skill's, or a host as in Destination.
+  virtual std::optional<std::string> subject() const { return std::nullopt; }
   virtual std::string title(const Place& place) const = 0;
 
   /// The diff to show with an approval. After this, `run` makes that change or none.
@@ -77,6 +102,8 @@ struct Tool {
   ToolSpec spec;
   protocol::ToolKind kind = protocol::ToolKind::other;
   Result<std::unique_ptr<Call>> (*parse)(Json arguments) = nullptr;
+  /// For a tool that needs setting up. Without that it is neither offered nor run.
+  bool (*is_set_up)(const Settings& settings) = nullptr;
 };
 
 /// In the order that models are offered them.

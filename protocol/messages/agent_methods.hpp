@@ -12,10 +12,6 @@ constexpr auto names_of(AgentMode) { return names("subagent", "primary", "all");
 enum class AgentScope : std::uint8_t { project, user, built_in };
 constexpr auto names_of(AgentScope) { return names("project", "user", "built-in"); }
 
-/// What an agent's file says of a tool. `available` leaves the decision to the settings and the mode.
-enum class ToolAccess : std::uint8_t { deny, ask, allow, available };
-constexpr auto names_of(ToolAccess) { return names("deny", "ask", "allow", "default"); }
-
 struct AgentInfo {
   std::string name;
   std::string description;

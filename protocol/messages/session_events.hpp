@@ -1,5 +1,6 @@
 #pragma once
 
+#include "protocol/json/writer.hpp"
 #include "protocol/messages/options.hpp"
 #include "protocol/messages/turn_result.hpp"
 
@@ -125,6 +126,17 @@ struct ToolCall {
   }
 };
 
+/// What a provider needs back with a message, such as signed reasoning. It means nothing to any other.
+struct ProviderData {
+  std::string source;
+  RawJson data;
+
+  static void fields(auto& self, auto&& field) {
+    field("source", self.source);
+    field("data", self.data, "Opaque.");
+  }
+};
+
 enum class Role : std::uint8_t { user, assistant };
 constexpr auto names_of(Role) { return names("user", "assistant"); }
 
@@ -133,12 +145,26 @@ struct MessageCompleted : Prompt {
   Role role = Role::user;
   std::optional<std::string> reasoning;
   std::optional<std::vector<ToolCall>> tool_calls;
+  std::optional<ProviderData> provider_data;
 
   static void fields(auto& self, auto&& field) {
     field("role", self.role);
     Prompt::fields(self, field);
     field("reasoning", self.reasoning);
     field("toolCalls", self.tool_calls);
+    field("providerData", self.provider_data);
+  }
+};
+
+enum class RequestState : std::uint8_t { queued, throttled, sending };
+constexpr auto names_of(RequestState) { return names("queued", "throttled", "sending"); }
+
+struct RequestWaiting {
+  static constexpr std::string_view type = "request.waiting";
+  RequestState state = RequestState::queued;
+
+  static void fields(auto& self, auto&& field) {
+    field("state", self.state, "Its model request waits behind others, or for a provider's rate limit; then is sent.");
   }
 };
 

@@ -7,8 +7,8 @@
 namespace subagentd::protocol {
 
 /// What a call does, for a client to choose an icon by.
-enum class ToolKind : std::uint8_t { read, search, edit, execute, delegate, other };
-constexpr auto names_of(ToolKind) { return names("read", "search", "edit", "execute", "delegate", "other"); }
+enum class ToolKind : std::uint8_t { read, search, edit, execute, fetch, delegate, other };
+constexpr auto names_of(ToolKind) { return names("read", "search", "edit", "execute", "fetch", "delegate", "other"); }
 
 struct ToolStarted {
   static constexpr std::string_view type = "tool.started";
@@ -64,6 +64,7 @@ struct ToolFinished {
   std::optional<std::string> changed_file;
   std::optional<std::string> diff;
   std::optional<Sighting> saw;
+  std::optional<Image> image;
 
   static void fields(auto& self, auto&& field) {
     field("toolCallId", self.tool_call_id);
@@ -73,6 +74,7 @@ struct ToolFinished {
     field("changedFile", self.changed_file);
     field("diff", self.diff, "Unified text.");
     field("saw", self.saw);
+    field("image", self.image, "The model is shown this too.");
   }
 };
 

@@ -12,10 +12,16 @@ struct Usage {
   std::int64_t input_tokens = 0;
   std::int64_t output_tokens = 0;
   std::int64_t cached_tokens = 0;
+  std::optional<double> cost_usd;
 
   std::int64_t tokens() const { return input_tokens + output_tokens; }
 
   Usage& operator+=(const Usage& more) {
+    if (tokens() == 0 && !cost_usd) {
+      cost_usd = more.cost_usd;
+    } else if (more.tokens() > 0 || more.cost_usd) {
+      cost_usd = cost_usd && more.cost_usd ? std::optional(*cost_usd + *more.cost_usd) : std::nullopt;
+    }
     input_tokens += more.input_tokens;
     output_tokens += more.output_tokens;
     cached_tokens += more.cached_tokens;
@@ -26,6 +32,24 @@ struct Usage {
     field("inputTokens", self.input_tokens, "Cached ones included.");
     field("outputTokens", self.output_tokens);
     field("cachedTokens", self.cached_tokens);
+    field("costUsd", self.cost_usd, "Absent if the price of any part is unknown.");
+  }
+};
+
+/// A next step that an agent's file offers the user: a button that goes on with another agent.
+struct Handoff {
+  std::string label;
+  std::string agent;
+  std::string prompt;
+  bool send = false;
+  std::optional<std::string> model;
+
+  static void fields(auto& self, auto&& field) {
+    field("label", self.label);
+    field("agent", self.agent);
+    field("prompt", self.prompt);
+    field("send", self.send, "Submit the prompt at once, instead of putting it in the input box.");
+    field("model", self.model);
   }
 };
 
@@ -49,6 +73,7 @@ struct TurnResult {
   std::vector<std::string> denied;
   std::vector<TurnResult> children;
   std::optional<Error> error;
+  std::optional<std::vector<Handoff>> handoffs;
 
   static void fields(auto& self, auto&& field) {
     field("sessionId", self.session_id);
@@ -63,6 +88,7 @@ struct TurnResult {
     field("denied", self.denied, "The titles of refused calls, descendants included.");
     field("children", self.children, "In the order that they were started.");
     field("error", self.error, "Why the turn failed, reached a limit or was interrupted.");
+    field("handoffs", self.handoffs, "To offer the user. Take one with session/update, then session/prompt.");
   }
 };
 

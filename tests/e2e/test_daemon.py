@@ -6,7 +6,7 @@ import stat
 
 import pytest
 from support.model import HANG, PATIENCE, Stream, call
-from support.world import BINARY, has_exited
+from support.world import BINARY, Lifeline, has_exited
 
 
 def test_ten_clients_that_start_at_once_share_one_daemon(world):
@@ -69,9 +69,10 @@ def test_status_and_stop_start_nothing(world):
 @pytest.mark.parametrize("how", ["stop", "signal"])
 def test_stopping_interrupts_turns_and_ends_their_commands(world, model, how):
     world.settings("permission: {bash: allow}")
-    model.on("work", call("bash", command="echo $$; exec sleep 97"))
+    model.on("work", call("bash", command=Lifeline.HOLD + "sleep 97"))
+    lifeline = Lifeline(world)
     client, session = world.start("work")
-    sleeper = int(client.wait_for("tool.output")["text"])
+    lifeline.wait_until_held()
     wait = client.send("session/wait", sessionId=session)
     assert "running turns    1" in world.cli("status").stdout
     pid = world.daemon_pid()
@@ -79,19 +80,19 @@ def test_stopping_interrupts_turns_and_ends_their_commands(world, model, how):
     world.cli("stop") if how == "stop" else os.kill(pid, signal.SIGTERM)
 
     assert client.reply(wait)["status"] == "interrupted"
-    assert has_exited(pid) and has_exited(sleeper, patience=0)
+    assert has_exited(pid) and lifeline.is_dropped()
     assert not world.socket.exists()
 
 
 def test_a_signal_to_a_standalone_server_leaves_nothing_running(world, model):
     world.settings("permission: {bash: allow}")
-    os.mkfifo(world.workspace / "pid")
-    model.on("work", call("bash", command="echo $$ > pid; exec sleep 97"))
+    lifeline = Lifeline(world)
+    model.on("work", call("bash", command=Lifeline.HOLD + "sleep 97"))
     server = world.spawn("rpc", "--standalone", "session/run", '{"workspace": ".", "prompt": "work"}')
-    sleeper = int((world.workspace / "pid").read_text())
+    lifeline.wait_until_held()
     server.terminate()
     assert server.wait(PATIENCE) == 1
-    assert has_exited(sleeper, patience=0)
+    assert lifeline.is_dropped()
 
 
 def test_serve_takes_another_socket_writes_nothing_and_leaves_when_idle(world):

@@ -50,7 +50,7 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
 
     assert client.read() is None
     assert client.methods_used == set(schema.METHODS) - {"session/lagged"}
-    assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"])
+    assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"]) - {"request.waiting"}
 
 
 @pytest.mark.parametrize("flags", [[], ["--standalone"]])

@@ -5,7 +5,7 @@ import sqlite3
 import threading
 
 from support.model import HANG, KEY, Stream, call, chunk, task
-from support.world import has_exited
+from support.world import Lifeline, has_exited
 
 
 def stored(events):
@@ -87,16 +87,17 @@ def test_a_prompt_to_a_busy_session_enters_at_the_next_step(world, model):
 
 def test_a_cancel_between_calls_leaves_a_history_that_the_provider_accepts(world, model):
     world.settings("permission: {bash: allow}")
-    commands = ["echo first", "timeout 97 sleep 97 & echo $!; wait", "touch third"]
+    commands = ["echo first", Lifeline.HOLD + "timeout 97 sleep 97 & wait", "touch third"]
     model.on("begin", [call("bash", command=command) for command in commands])
     model.on("again", "ok")
+    lifeline = Lifeline(world)
     client, session = world.start("begin")
-    sleeper = int(client.wait_for_all("tool.output", 2)[1]["text"])
+    lifeline.wait_until_held()
     client.call("session/prompt", sessionId=session, prompt="said meanwhile")
 
     client.call("session/cancel", sessionId=session)
 
-    assert has_exited(sleeper, patience=0)
+    assert lifeline.is_dropped()
     assert [event["status"] for event in client.seen("tool.finished")] == ["completed", "cancelled", "cancelled"]
     assert not (world.workspace / "third").exists()
     client.call("session/prompt", sessionId=session, prompt="again")

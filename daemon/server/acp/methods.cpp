@@ -217,7 +217,7 @@ class Methods::Handlers {
     const auto params = params_of<SetMode>(request);
     if (!params) co_return failure(params.error());
     UpdateSession changes{.mode = params->mode};
-    const auto updated = co_await Engine::update((*view)->root(), std::move(changes), client_.env);
+    const auto updated = co_await engine_.update((*view)->root(), std::move(changes), client_.env);
     co_return nothing(updated);
   }
 
@@ -238,7 +238,7 @@ class Methods::Handlers {
       co_return failure(ErrorCode::invalid_params, "\"{}\" is not one of the values of {}.",
                         text::summary(params->value, 80), name_of(params->id));
     }
-    const auto updated = co_await Engine::update(root, std::move(changes), client_.env);
+    const auto updated = co_await engine_.update(root, std::move(changes), client_.env);
     if (!updated) co_return failure(updated.error());
     co_return json_object([&](JsonWriter& out) { options.write_config(out, *root.session); });
   }

@@ -26,6 +26,23 @@ def has_exited(pid, patience=PATIENCE):
         os.close(handle)
 
 
+class Lifeline:
+    """Tells whether the processes of a command are alive, in whatever namespace: they all hold one pipe open."""
+
+    HOLD = "exec 9>lifeline; echo >&9; "
+
+    def __init__(self, world):
+        os.mkfifo(world.workspace / "lifeline")
+        self.pipe = os.open(world.workspace / "lifeline", os.O_RDONLY | os.O_NONBLOCK)
+
+    def wait_until_held(self):
+        assert select.select([self.pipe], [], [], PATIENCE)[0] and os.read(self.pipe, 1) == b"\n"
+
+    def is_dropped(self, patience=0):
+        """Call `wait_until_held` first."""
+        return bool(select.select([self.pipe], [], [], patience)[0]) and os.read(self.pipe, 1) == b""
+
+
 class World:
     def __init__(self, model):
         # Short, because a socket's path has at most 107 bytes.

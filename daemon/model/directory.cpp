@@ -1,4 +1,4 @@
-#include "model/choice.hpp"
+#include "model/directory.hpp"
 
 #include <algorithm>
 
@@ -14,19 +14,19 @@ constexpr std::array usual_ports{8080, 8000, 1234};
 constexpr std::chrono::milliseconds probe_patience{1500};
 constexpr std::size_t max_model_list_bytes = 4 << 20;
 
-const ProviderSettings* provider_named(std::string_view name, const Settings& settings) {
+const ProviderSettings* provider_named(std::string_view name, const ModelSettings& settings) {
   const auto found = std::ranges::find_if(
       settings.providers, [&](const auto& provider) { return text::same_ignoring_case(provider.name, name); });
   return found == settings.providers.end() ? nullptr : &*found;
 }
 
-std::string_view without_alias(std::string_view name, const Settings& settings) {
+std::string_view without_alias(std::string_view name, const ModelSettings& settings) {
   const auto alias = settings.aliases.find(text::lower(name));
   return alias == settings.aliases.end() ? name : alias->second;
 }
 
 /// Takes "provider/" off `name`, if it has that.
-const ProviderSettings* take_provider(std::string_view& name, const Settings& settings) {
+const ProviderSettings* take_provider(std::string_view& name, const ModelSettings& settings) {
   auto id = name;
   const auto* provider = provider_named(text::take_until(id, '/'), settings);
   if (provider == nullptr || id.empty()) return nullptr;
@@ -34,7 +34,7 @@ const ProviderSettings* take_provider(std::string_view& name, const Settings& se
   return provider;
 }
 
-const ProviderSettings* default_provider(const Settings& settings) {
+const ProviderSettings* default_provider(const ModelSettings& settings) {
   auto name = without_alias(settings.model, settings);
   if (const auto* provider = take_provider(name, settings)) return provider;
   return settings.providers.size() == 1 ? settings.providers.data() : nullptr;
@@ -79,9 +79,7 @@ Task<> ask_for_models(ProviderSettings& provider, const Environment& env, HttpCl
   }
 }
 
-}  // namespace
-
-Result<Model> resolve_model(std::string_view name, const Settings& settings, const Environment& env) {
+Result<Model> resolve_model(std::string_view name, const ModelSettings& settings, const Environment& env) {
   if (name.empty()) name = settings.model;
   if (settings.providers.empty()) {
     return failure(ErrorCode::no_model,
@@ -107,7 +105,34 @@ Result<Model> resolve_model(std::string_view name, const Settings& settings, con
   return key_of(*provider, env).map([&](const std::string& key) { return Model{*provider, std::string(id), key}; });
 }
 
-protocol::ListModels::Reply known_models(const Settings& settings) {
+}  // namespace
+
+Task<Result<ModelChoice>> ModelDirectory::choose(ModelWish wish, const ModelSettings& settings,
+                                                 const Environment& env) {
+  ModelChoice choice;
+  for (const auto& name : wish.chosen.empty() ? wish.preferred : std::span<const std::string>()) {
+    auto id = std::string_view(name);
+    const bool is_known = settings.aliases.contains(text::lower(name)) ||
+                          (wish.preferred_is_trusted && take_provider(id, settings) != nullptr);
+    if (!is_known) continue;
+    if (auto model = resolve_model(name, settings, env)) choice.models.push_back(std::move(*model));
+  }
+  if (!choice.models.empty()) co_return choice;
+  if (wish.chosen.empty()) choice.models.assign(wish.inherited.begin(), wish.inherited.end());
+  if (choice.models.empty()) {
+    auto model = resolve_model(wish.chosen, settings, env);
+    if (!model) co_return failure(model.error());
+    choice.models.push_back(std::move(*model));
+  }
+  if (wish.chosen.empty() && !wish.preferred.empty()) {
+    choice.notices.push_back(
+        fmt::format("Using {} in place of \"{}\". An alias in the settings can say which model that is.",
+                    choice.models[0].name(), wish.preferred[0]));
+  }
+  co_return choice;
+}
+
+Task<protocol::ListModels::Reply> ModelDirectory::list(const ModelSettings& settings, const Environment& /*env*/) {
   protocol::ListModels::Reply known;
   const auto add = [&](std::string_view name) {
     if (std::ranges::find(known.models, name) == known.models.end()) known.models.emplace_back(name);
@@ -117,10 +142,10 @@ protocol::ListModels::Reply known_models(const Settings& settings) {
     for (const auto& id : provider.models) add(fmt::format("{}/{}", provider.name, id));
   }
   for (const auto& [alias, name] : settings.aliases) add(name);
-  return known;
+  co_return known;
 }
 
-Task<std::optional<std::string>> settle_default_model(Settings& settings, const Environment& env, HttpClient& http) {
+Task<std::optional<std::string>> ModelDirectory::settle_default(ModelSettings& settings, const Environment& env) {
   if (settings.model_from_environment) {
     co_return fmt::format("Using the model {} at {}, from SUBAGENTD_MODEL and SUBAGENTD_BASE_URL.",
                           text::trim(env["SUBAGENTD_MODEL"]),
@@ -134,7 +159,7 @@ Task<std::optional<std::string>> settle_default_model(Settings& settings, const 
     if (searching) candidates.push_back({.name = "local", .base_url = fmt::format("http://127.0.0.1:{}/v1", port)});
   }
   for (auto& provider : candidates) {
-    if (provider.models.empty()) co_await ask_for_models(provider, env, http);
+    if (provider.models.empty()) co_await ask_for_models(provider, env, http_);
     const auto& ids = provider.models;
     // A hosted provider lists many, and the first is no better a guess than any.
     if (ids.empty() || (!searching && ids.size() > 1)) continue;

@@ -1,0 +1,90 @@
+#include "config/providers.hpp"
+
+#include <algorithm>
+
+#include "platform/http.hpp"
+#include "protocol/text.hpp"
+
+namespace subagentd {
+namespace {
+
+/// People paste the address of the endpoint as often as that of the API.
+Result<std::string> base_url_of(std::string_view url) {
+  url = text::trim(url);
+  while (url.ends_with('/')) url.remove_suffix(1);
+  constexpr std::string_view endpoint = "/chat/completions";
+  if (url.ends_with(endpoint)) url.remove_suffix(endpoint.size());
+  return origin_of(std::string(url)).map([&](const auto&) { return std::string(url); });
+}
+
+bool is_variable_name(std::string_view name) {
+  return std::ranges::all_of(name, [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; });
+}
+
+Parsed<void> read_provider_field(const Yaml& entry, ProviderSettings& provider) {
+  if (same_name(entry.key, "api_key"))
+    return entry.problem("does not belong in a file. Name its variable in api_key_env.");
+  const auto key =
+      entry.key_among(names("api", "base_url", "api_key_env", "max_concurrent", "context_window", "models"));
+  if (!key) return tl::unexpected(key.error());
+  if (*key == "api") return assign(provider.api, entry.as<Api>());
+  if (*key == "max_concurrent") return assign(provider.max_concurrent, entry.whole_number(1, 4096));
+  if (*key == "context_window") return assign(provider.context_window, entry.whole_number(256, 1'000'000'000));
+  if (*key == "models") return assign(provider.models, entry.texts());
+  if (*key == "api_key_env") {
+    // It is not quoted back: it may be the key itself.
+    if (!is_variable_name(entry.scalar)) return entry.problem("must be the name of a variable, such as MY_KEY.");
+    return assign(provider.api_key_env, entry.text());
+  }
+  const auto url = base_url_of(entry.scalar);
+  if (!url) return entry.problem(url.error().message);
+  provider.base_url = *url;
+  return {};
+}
+
+Parsed<void> read_provider(const Yaml& entry, ModelSettings& settings) {
+  std::erase_if(settings.providers, [&](const auto& earlier) { return earlier.name == entry.key; });
+  auto& provider = settings.providers.emplace_back();
+  provider.name = entry.key;
+  auto read = for_each_entry(entry, [&](const Yaml& field) { return read_provider_field(field, provider); });
+  if (read && provider.base_url.empty()) return entry.problem("needs a base_url.");
+  return read;
+}
+
+}  // namespace
+
+std::vector<std::string> ModelSettings::key_variables() const {
+  std::vector<std::string> variables{"SUBAGENTD_API_KEY"};
+  for (const auto& provider : providers) variables.push_back(provider.api_key_env);
+  return variables;
+}
+
+Parsed<void> read_model_setting(std::string_view name, const Yaml& entry, ModelSettings& settings) {
+  if (name == "model") return assign(settings.model, entry.text());
+  return for_each_entry(entry, [&](const Yaml& item) {
+    return name == "providers" ? read_provider(item, settings)
+                               : assign(settings.aliases[text::lower(item.key)], item.text());
+  });
+}
+
+Result<void> add_environment_providers(const Environment& env, ModelSettings& settings,
+                                       std::vector<std::string>& warnings) {
+  const auto model = text::trim(env["SUBAGENTD_MODEL"]);
+  if (env["SUBAGENTD_BASE_URL"].empty()) return {};
+  const auto url = base_url_of(env["SUBAGENTD_BASE_URL"]);
+  if (!url) return failure(ErrorCode::bad_settings, "SUBAGENTD_BASE_URL {}", url.error().message);
+  const auto* key = env["SUBAGENTD_API_KEY"].empty() ? "" : "SUBAGENTD_API_KEY";
+  settings.providers.push_back({.name = "env", .base_url = *url, .api_key_env = key});
+  if (settings.model.empty() && !model.empty()) {
+    settings.model = fmt::format("env/{}", model);
+    settings.model_from_environment = true;
+  } else if (!model.empty()) {
+    warnings.push_back(
+        fmt::format("{} names a model, so SUBAGENTD_MODEL is not the default. To use it, choose "
+                    "the model env/{}.",
+                    settings.user_file, model));
+  }
+  return {};
+}
+
+}  // namespace subagentd

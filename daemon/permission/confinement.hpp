@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace subagentd::permission {
+
+/// What a command asks for beyond the sandbox's usual bounds. Each takes an approval or a setting.
+enum class Escape : std::uint8_t { none, network, whole };
+
+/// Whether an agent may read a file without asking. A copy may be used on any thread.
+struct ReadFilter {
+  /// Takes a path as models are shown it: relative inside the workspace, else absolute.
+  std::function<bool(std::string_view path)> allows;
+  /// Equal for filters that decide alike, so that what was worked out with one may be kept.
+  std::string identity;
+};
+
+/// The bounds of one sandboxed command. Paths are absolute and resolved.
+struct Confinement {
+  bool may_write_workspace = true;
+  bool may_use_network = false;
+  /// Files and folders that it must not see, besides the user's secrets and what the read filter refuses: our data,
+  /// settings and socket, and other agents' knowledge. They need not exist.
+  std::vector<std::string> hidden;
+  /// This workspace's own, for the caches of build tools. It need not exist yet.
+  std::string cache_folder;
+};
+
+}  // namespace subagentd::permission
