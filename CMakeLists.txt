@@ -22,6 +22,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # False alarms inside std::string and std::optional: GCC bugs 105329 and 80635.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  add_compile_options(-fpch-preprocess) # Lets ccache work with a precompiled header.
+endif()
 if(SUBAGENTD_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -56,6 +59,11 @@ add_layer(protocol protocol)
 target_link_libraries(protocol PUBLIC fmt::fmt nlohmann_json::nlohmann_json tl::expected)
 target_compile_definitions(protocol PUBLIC SUBAGENTD_VERSION="${PROJECT_VERSION}")
 
+# Only others' headers, which never change. Parsing them is over a third of the time that a typical file takes.
+target_precompile_headers(protocol PRIVATE
+  <algorithm> <chrono> <coroutine> <functional> <list> <map> <memory> <optional> <set> <span> <stop_token> <string>
+  <unordered_map> <variant> <vector> <fmt/format.h> <nlohmann/json_fwd.hpp> <tl/expected.hpp>)
+
 add_layer(base daemon/base USES protocol LIBRARIES asio spdlog::spdlog)
 add_layer(platform daemon/platform USES base LIBRARIES CURL::libcurl)
 add_layer(permission daemon/permission USES base)
@@ -77,4 +85,5 @@ if(SUBAGENTD_TESTS)
   file(GLOB unit_sources CONFIGURE_DEPENDS tests/unit/*.cpp)
   add_executable(unit-tests ${unit_sources})
   target_link_libraries(unit-tests PRIVATE doctest::doctest engine)
+  target_precompile_headers(unit-tests REUSE_FROM protocol)
 endif()

@@ -33,6 +33,13 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" </dev/null >&2
 }
 
+need_build_packages() {
+  need_packages g++ make cmake ninja-build pkg-config ccache \
+    libasio-dev libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libgit2-dev libspdlog-dev \
+    libsqlite3-dev libvalijson-dev libxml2-dev libyaml-cpp-dev nlohmann-json3-dev \
+    bubblewrap ca-certificates git ripgrep shfmt
+}
+
 # need_conda NAME SPEC...: makes the conda-forge environment $tools/NAME, unless it holds these specs already.
 need_conda() {
   local prefix=$tools/$1

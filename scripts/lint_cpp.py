@@ -11,9 +11,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-RULES = (Path(".clang-tidy"), Path("scripts/co_await.query"), Path("CMakeLists.txt"))
+RULES = (Path(".clang-tidy"), Path("scripts/co_await.query"))
 INCLUDE_ROOTS = (Path("."), Path("daemon"), Path("clients"))
-CLANG_FLAGS = ("--extra-arg=-Wno-unknown-warning-option",)
 
 
 def with_includes(file: Path, found: set[Path]) -> set[Path]:
@@ -33,7 +32,7 @@ def fingerprint(file: Path) -> str:
 
 def findings(file: Path, build: str) -> str:
     def run(*command: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([*command, "-p", build, *CLANG_FLAGS, file], capture_output=True, text=True)
+        return subprocess.run([*command, "-p", build, file], capture_output=True, text=True)
 
     tidy = run("clang-tidy-19", "--quiet")
     report = "" if tidy.returncode == 0 else tidy.stdout or tidy.stderr
