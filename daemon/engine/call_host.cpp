@@ -24,6 +24,8 @@ void CallHost::show_output(std::string_view text) { turn_.emit(protocol::ToolOut
 
 void CallHost::show_todo(std::vector<protocol::TodoItem> items) { turn_.emit(protocol::TodoUpdated{std::move(items)}); }
 
+Task<Result<void>> CallHost::journal(const Place& /*place*/, const Change& /*change*/) { co_return Result<void>(); }
+
 std::optional<std::string> CallHost::version_seen(const std::string& path) const {
   const auto seen = turn_.session.files_seen.find(path);
   return seen == turn_.session.files_seen.end() ? std::nullopt : std::optional(seen->second.version);

@@ -15,6 +15,7 @@ class CallHost final : public tools::Host {
   Task<Result<void>> permit(tools::Destination destination) override;
   void show_output(std::string_view text) override;
   void show_todo(std::vector<protocol::TodoItem> items) override;
+  Task<Result<void>> journal(const Place& place, const Change& change) override;
   std::optional<std::string> version_seen(const std::string& path) const override;
   std::string author_of(const std::string& path, std::string_view version) const override;
 

@@ -28,6 +28,12 @@ Result<void> make_folders(const std::string& path) {
   return {};
 }
 
+/// As git does it: whoever may read the file may run it.
+mode_t with_executable(mode_t mode, std::optional<bool> executable) {
+  if (!executable || *executable == ((mode & S_IXUSR) != 0)) return mode;
+  return *executable ? mode | ((mode & 0444) >> 2) : mode & ~0111U;
+}
+
 Result<Stamp> fill_and_rename(const Fd& file, const std::string& temporary, const std::string& path,
                               std::string_view content) {
   if (auto written = write_all(file, content); !written) return failure(written.error());
@@ -42,7 +48,10 @@ Result<Stamp> fill_and_rename(const Fd& file, const std::string& temporary, cons
 Status status(const std::string& path) {
   struct stat info = {};
   if (stat(path.c_str(), &info) != 0) return {};
-  return {S_ISREG(info.st_mode) ? Kind::file : S_ISDIR(info.st_mode) ? Kind::folder : Kind::special, stamp_of(info)};
+  return {S_ISREG(info.st_mode)   ? Kind::file
+          : S_ISDIR(info.st_mode) ? Kind::folder
+                                  : Kind::special,
+          stamp_of(info), (info.st_mode & S_IXUSR) != 0};
 }
 
 // Not std::filesystem::weakly_canonical, which stops at a link to nothing and tidies what follows a missing part by
@@ -129,7 +138,7 @@ Result<Fd> open_private(const std::string& path) {
   return file;
 }
 
-Result<Stamp> replace(const std::string& path, std::string_view content) {
+Result<Stamp> replace(const std::string& path, std::string_view content, std::optional<bool> executable) {
   static std::atomic<unsigned> serial;
   const std::string folder(folder_of(path));
   if (auto made = make_folders(folder); !made) return failure(made.error());
@@ -140,15 +149,23 @@ Result<Stamp> replace(const std::string& path, std::string_view content) {
   if (exists && access(path.c_str(), W_OK) != 0) return system_failure("write", path);
 
   const auto temporary = join(folder, fmt::format(".subagentd-{}-{}.tmp", getpid(), ++serial));
-  const Fd file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? S_IRUSR | S_IWUSR : 0666));
+  const Fd file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                     exists                       ? S_IRUSR | S_IWUSR
+                     : executable.value_or(false) ? 0777
+                                                  : 0666));
   if (!file) return system_failure("write in", folder);
   if (exists) {
     std::ignore = fchown(file.get(), old.st_uid, old.st_gid);  // Only root can give a file away.
-    fchmod(file.get(), old.st_mode & ALLPERMS);
+    fchmod(file.get(), with_executable(old.st_mode & ALLPERMS, executable));
   }
   auto stamp = fill_and_rename(file, temporary, path, content);
   if (!stamp) unlink(temporary.c_str());
   return stamp;
+}
+
+Result<void> remove(const std::string& path) {
+  if (unlink(path.c_str()) != 0) return system_failure("remove", path);
+  return {};
 }
 
 Result<void> make_private_folder(const std::string& path) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,6 +24,7 @@ enum class Kind : std::uint8_t { missing, file, folder, link, special };
 struct Status {
   Kind kind = Kind::missing;
   Stamp stamp;
+  bool executable = false;
 };
 
 /// Of what `path` leads to, through any links.
@@ -53,7 +55,9 @@ Result<void> write_all(const Fd& file, std::string_view bytes);
 Result<Fd> open_private(const std::string& path);
 
 /// Readers see the old content or the new, never a part. Keeps the mode and owner; makes missing folders.
-Result<Stamp> replace(const std::string& path, std::string_view content);
+Result<Stamp> replace(const std::string& path, std::string_view content, std::optional<bool> executable = {});
+/// Removes a file, never a folder.
+Result<void> remove(const std::string& path);
 
 /// Makes the folder and its parents. Fails unless it ends up the user's own, and closed to all others.
 Result<void> make_private_folder(const std::string& path);

@@ -1,11 +1,32 @@
 #include "tools/file_change.hpp"
 
-#include "base/loop.hpp"
+#include <map>
+
+#include "base/sync.hpp"
 
 namespace subagentd::tools {
+namespace {
+
+/// Agents take turns, so only a program that keeps rewriting the file can use these up.
+constexpr int max_attempts = 3;
+
+/// Calls that change one file go one at a time, so that none plans from what another is about to replace.
+std::shared_ptr<Gate> gate_of(const std::string& path) {
+  static std::map<std::string, std::weak_ptr<Gate>> gates;
+  if (auto gate = gates[path].lock()) return gate;
+  const auto forget = [path](Gate* gate) {
+    const std::unique_ptr<Gate> owned(gate);
+    gates.erase(path);
+  };
+  std::shared_ptr<Gate> gate(std::make_unique<Gate>(1).release(), forget);
+  gates[path] = gate;
+  return gate;
+}
+
+}  // namespace
 
 Task<Result<std::optional<std::string>>> FileChange::preview(const Context& context) {
-  auto change = co_await perform(plan_change, context);
+  auto change = co_await plan(context);
   if (!change) co_return failure(change.error());
   previewed_ = std::move(change->before);
   co_return std::move(change->diff);
@@ -13,24 +34,42 @@ Task<Result<std::optional<std::string>>> FileChange::preview(const Context& cont
 
 Task<Result<Outcome>> FileChange::run(const Context& context) {
   const auto& place = context.place;
-  const auto seen = context.host.version_seen(place.absolute);
-  auto change = co_await perform(make_change, context);
-  if (!change) co_return failure(change.error());
-
-  Outcome outcome{.output = fmt::format("{} already had that content.", place.shown)};
-  if (!change->is_empty()) {
-    outcome.output = fmt::format("{} {}.", change->before.content ? "Changed" : "Created", place.shown);
-    outcome.changed_file = place.shown;
-    outcome.diff = std::move(change->diff);
+  const auto gate = gate_of(place.absolute);
+  const auto permit = co_await gate->enter(context.stop);
+  for (int attempt = 0; attempt < max_attempts; ++attempt) {
+    if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled. Nothing was written.");
+    auto change = co_await plan(context);
+    if (!change) co_return failure(change.error());
+    Result<std::string> version = change->before.version;
+    if (!change->is_empty()) {
+      const auto recorded = co_await context.host.journal(place, *change);
+      if (!recorded) co_return failure(recorded.error());
+      const auto make = [&] { return change_file(place, change->before.content, {.content = change->after}); };
+      version = co_await loop::offload(make);
+    }
+    if (version) co_return outcome_of(std::move(*change), std::move(*version), context);
+    if (version.error().code != ErrorCode::conflict) co_return failure(version.error());
   }
-  // An edit does not show the model what others changed meanwhile.
-  if (replaces_whole_file() || !seen || seen == change->before.version) {
-    outcome.saw = protocol::Sighting{place.absolute, change->new_version};
-  }
-  co_return outcome;
+  co_return failure(ErrorCode::conflict, "Nothing was written: another program keeps changing {}.", place.shown);
 }
 
-Task<Result<Change>> FileChange::perform(Operation operation, const Context& context) const {
+Outcome FileChange::outcome_of(Change change, std::string new_version, const Context& context) const {
+  const auto& place = context.place;
+  Outcome outcome{.output = fmt::format("{} already had that content.", place.shown)};
+  if (!change.is_empty()) {
+    outcome.output = fmt::format("{} {}.", change.before.content ? "Changed" : "Created", place.shown);
+    outcome.changed_file = place.shown;
+    outcome.diff = std::move(change.diff);
+  }
+  // An edit does not show the model what others changed meanwhile.
+  const auto seen = context.host.version_seen(place.absolute);
+  if (replaces_whole_file() || !seen || seen == change.before.version) {
+    outcome.saw = protocol::Sighting{place.absolute, std::move(new_version)};
+  }
+  return outcome;
+}
+
+Task<Result<Change>> FileChange::plan(const Context& context) const {
   const auto& place = context.place;
   const auto seen = context.host.version_seen(place.absolute);
   std::optional<std::string> unexpected_version;
@@ -42,7 +81,7 @@ Task<Result<Change>> FileChange::perform(Operation operation, const Context& con
     return failure(ErrorCode::conflict, "{}",
                    voids_approval ? "while it waited for approval" : "since you last read it");
   };
-  const auto job = [&] { return operation(place, checked); };
+  const auto job = [&] { return plan_change(place, checked); };
   auto change = co_await loop::offload(job);
   if (!unexpected_version) co_return change;
   co_return failure(ErrorCode::conflict, "Nothing was written: {} was changed by {} {}. Read it again, then retry.",

@@ -21,8 +21,8 @@ class FileChange : public Call {
   virtual bool replaces_whole_file() const = 0;
 
  private:
-  using Operation = Result<Change> (*)(const Place&, const Rewrite&);
-  Task<Result<Change>> perform(Operation operation, const Context& context) const;
+  Task<Result<Change>> plan(const Context& context) const;
+  Outcome outcome_of(Change change, std::string new_version, const Context& context) const;
 
   std::optional<FileState> previewed_;
 };

@@ -15,7 +15,8 @@
 
 namespace subagentd {
 class HttpClient;
-}
+struct Change;
+}  // namespace subagentd
 
 namespace subagentd::tools {
 
@@ -51,6 +52,9 @@ class Host {
   virtual void show_output(std::string_view text) = 0;
   virtual void show_todo(std::vector<protocol::TodoItem> items) = 0;
 
+  /// Records a change before it is made; a failure prevents it. The change may then still fail, and one call may record
+  /// another in its place: only the last can have been made.
+  virtual Task<Result<void>> journal(const Place& place, const Change& change) = 0;
   /// The version of a file that this session last saw, if it has seen it.
   virtual std::optional<std::string> version_seen(const std::string& path) const = 0;
   /// Who made that version of it, in words.

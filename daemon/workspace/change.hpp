@@ -6,7 +6,7 @@
 #include "platform/files.hpp"
 #include "workspace/workspace.hpp"
 
-/// The one way that tools change files. These calls block.
+/// The one way that files of a workspace are changed. These calls block.
 namespace subagentd {
 
 std::string version_of(const files::Stamp& stamp);
@@ -15,7 +15,11 @@ std::string version_of(const files::Stamp& stamp);
 struct FileState {
   std::optional<std::string> content;
   std::string version;
+  bool executable = false;
 };
+
+/// Fails for all but a regular file, or none, that `place` still leads to with no link on the way.
+Result<FileState> state_of(const Place& place);
 
 /// Gives the content that the file should have.
 using Rewrite = std::function<Result<std::string>(const FileState& current)>;
@@ -24,7 +28,6 @@ struct Change {
   FileState before;
   std::string after;
   std::string diff;
-  std::string new_version;  ///< Once it is made.
 
   bool is_empty() const { return before.content == after; }
 };
@@ -32,7 +35,14 @@ struct Change {
 /// Works a change out, and leaves the file alone.
 Result<Change> plan_change(const Place& place, const Rewrite& rewrite);
 
-/// Works it out and makes it, with no other change of this process in between.
-Result<Change> make_change(const Place& place, const Rewrite& rewrite);
+struct WantedState {
+  std::optional<std::string_view> content;  ///< None removes the file.
+  std::optional<bool> executable;           ///< None leaves that as it is.
+};
+
+/// Gives the file that state, if it still has the `expected` content, or is still absent. Otherwise it fails with
+/// `conflict`. No other change of this process comes in between. Returns the new version, which is empty for no file.
+Result<std::string> change_file(const Place& place, const std::optional<std::string>& expected,
+                                const WantedState& wanted);
 
 }  // namespace subagentd
