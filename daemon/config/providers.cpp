@@ -21,16 +21,29 @@ bool is_variable_name(std::string_view name) {
   return std::ranges::all_of(name, [](unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_'; });
 }
 
+/// A list of ids, or a map from each id to its facts.
+Parsed<void> read_models(const Yaml& models, ProviderSettings& provider) {
+  if (models.kind != Yaml::Kind::map) return assign(provider.models, models.texts());
+  return for_each_entry(models, [&](const Yaml& model) {
+    provider.models.push_back(model.key);
+    return for_each_entry(model, [&](const Yaml& entry) {
+      return entry.key_among(fact_names).and_then([&](std::string_view name) {
+        return read_fact(name, entry, provider.facts_by_model[model.key]);
+      });
+    });
+  });
+}
+
 Parsed<void> read_provider_field(const Yaml& entry, ProviderSettings& provider) {
   if (same_name(entry.key, "api_key"))
     return entry.problem("does not belong in a file. Name its variable in api_key_env.");
-  const auto key =
-      entry.key_among(names("api", "base_url", "api_key_env", "max_concurrent", "context_window", "models"));
+  const auto key = entry.key_among(
+      names("api", "base_url", "api_key_env", "max_concurrent", "models", "context_window", "max_output", "price"));
   if (!key) return tl::unexpected(key.error());
   if (*key == "api") return assign(provider.api, entry.as<Api>());
   if (*key == "max_concurrent") return assign(provider.max_concurrent, entry.whole_number(1, 4096));
-  if (*key == "context_window") return assign(provider.context_window, entry.whole_number(256, 1'000'000'000));
-  if (*key == "models") return assign(provider.models, entry.texts());
+  if (std::ranges::count(fact_names, *key) > 0) return read_fact(*key, entry, provider.facts);
+  if (*key == "models") return read_models(entry, provider);
   if (*key == "api_key_env") {
     // It is not quoted back: it may be the key itself.
     if (!is_variable_name(entry.scalar)) return entry.problem("must be the name of a variable, such as MY_KEY.");

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "base/environment.hpp"
-#include "config/yaml.hpp"
+#include "config/model_facts.hpp"
 
 namespace subagentd {
 
@@ -17,8 +17,9 @@ struct ProviderSettings {
   std::string base_url;
   std::string api_key_env;
   std::int64_t max_concurrent = 256;
-  std::optional<std::int64_t> context_window;
+  ModelFacts facts;                 ///< Of all its models.
   std::vector<std::string> models;  ///< To offer in pickers.
+  std::map<std::string, ModelFacts, std::less<>> facts_by_model;
 };
 
 /// The settings that say which models there are, and how to reach them.

@@ -34,7 +34,4 @@ struct Dialect {
 
 extern const Dialect openai_chat;
 
-/// The provider's own words in an error body, in any of the shapes that providers use; else the start of the body.
-std::string provider_message(std::string_view body);
-
 }  // namespace subagentd

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/prices.hpp"
 #include "protocol/json/value.hpp"
 #include "protocol/text.hpp"
 
@@ -57,7 +58,7 @@ Result<std::string> key_of(const ProviderSettings& provider, const Environment& 
 
 /// Fills in the provider's `models` from its own list, and the context window of the first where the list says.
 Task<> ask_for_models(ProviderSettings& provider, const Environment& env, HttpClient& http) {
-  HttpRequest request{.url = provider.base_url + "/models", .idle_limit = probe_patience};
+  HttpRequest request{.url = provider.base_url + "/models", .idle_limit = probe_patience, .env = env};
   if (const auto key = key_of(provider, env); key && !key->empty())
     request.headers.push_back("Authorization: Bearer " + *key);
   const auto response = http.send(std::move(request));
@@ -74,7 +75,7 @@ Task<> ask_for_models(ProviderSettings& provider, const Environment& env, HttpCl
     if (model["object"].string() != "model" || id.find("embed") != std::string_view::npos) continue;
     provider.models.emplace_back(id);
     for (const auto window : {model["meta"]["n_ctx"], model["max_model_len"]}) {
-      if (!provider.context_window && provider.models.size() == 1) provider.context_window = window.integer();
+      if (window.integer()) provider.facts_by_model[std::string(id)].context_window = window.integer();
     }
   }
 }
@@ -102,7 +103,11 @@ Result<Model> resolve_model(std::string_view name, const ModelSettings& settings
     return failure(ErrorCode::bad_settings, "The model \"{}\" does not begin with the name of a provider in {}. {}",
                    text::summary(id, 120), settings.user_file, text::suggest(id.substr(0, id.find('/')), known));
   }
-  return key_of(*provider, env).map([&](const std::string& key) { return Model{*provider, std::string(id), key}; });
+  return key_of(*provider, env).map([&](const std::string& key) {
+    const auto own = provider->facts_by_model.find(id);
+    const auto set = own == provider->facts_by_model.end() ? provider->facts : own->second.or_else(provider->facts);
+    return Model{*provider, std::string(id), key, set.or_else(known_facts(id))};
+  });
 }
 
 }  // namespace

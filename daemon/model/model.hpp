@@ -13,12 +13,13 @@ struct Model {
   ProviderSettings provider;
   std::string id;
   std::string key;
+  ModelFacts facts;
 
   std::string name() const { return provider.name + '/' + id; }
   /// In tokens, where it is known.
-  std::optional<std::int64_t> context_window() const { return provider.context_window; }
+  std::optional<std::int64_t> context_window() const { return facts.context_window; }
   /// Whether its replies will say what they cost.
-  bool has_price() const { return false; }
+  bool has_price() const { return facts.price.has_value(); }
 };
 
 /// What a model is asked. The caller keeps it all alive until the reply has ended.
@@ -42,6 +43,7 @@ struct ModelReply {
   std::optional<protocol::ProviderData> provider_data;
   std::vector<protocol::ToolCall> calls;  ///< With the provider's ids only, which may be missing or repeated.
   protocol::Usage usage;
+  std::int64_t cache_write_tokens = 0;  ///< Of the input tokens.
   End end = End::finished;
   std::size_t model_index = 0;  ///< Which of the request's models answered.
 };

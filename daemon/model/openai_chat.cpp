@@ -95,7 +95,7 @@ class ChatDecoder final : public ReplyDecoder {
     const auto document = JsonDocument::parse(data);
     if (!document) return failure(ErrorCode::provider_failed, "{}", document.error().message);
     const auto chunk = document->root();
-    if (!chunk["error"].is_null()) return failure(ErrorCode::provider_failed, "{}", provider_message(data));
+    if (!chunk["error"].is_null()) return failure(ErrorCode::provider_failed, "{}", data);
 
     const auto choice = chunk["choices"].at(0);
     read_text(choice["delta"]);

@@ -1,9 +1,13 @@
 #include "platform/http.hpp"
 
 #include <curl/curl.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
+
+#include "platform/http_route.hpp"
 
 namespace subagentd {
 namespace {
@@ -23,12 +27,6 @@ std::string url_part(CURLU* url, CURLUPart which) {
   return part != nullptr ? part : "";
 }
 
-bool is_loopback(const std::string& url) {
-  const auto origin = origin_of(url).value_or("");
-  const auto host = std::string_view(origin).substr(origin.find('/') + 2);
-  return host.starts_with("127.0.0.") || host.starts_with("[::1]") || host.substr(0, host.find(':')) == "localhost";
-}
-
 class Transfer final : public HttpResponse {
  public:
   Transfer(CURLM* multi, HttpRequest request) : multi_(multi), request_(std::move(request)) {
@@ -45,12 +43,14 @@ class Transfer final : public HttpResponse {
     set(CURLOPT_WRITEFUNCTION, &Transfer::on_bytes);
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_PRIVATE, this);
-    if (is_loopback(request_.url)) set(CURLOPT_PROXY, "");
+    follow(route_to(request_.url, request_.env.value_or(Environment())));
+    // A burst shares one connection if the server speaks HTTP/2. Without TLS, finding that out takes a whole response.
+    if (request_.url.starts_with("https:")) set(CURLOPT_PIPEWAIT, 1L);
     if (!request_.method.empty()) set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     if (request_.accept_compressed) set(CURLOPT_ACCEPT_ENCODING, "");
     if (!request_.address.empty()) {
-      route_.reset(curl_slist_append(nullptr, fmt::format("::{}:", request_.address).c_str()));
-      set(CURLOPT_CONNECT_TO, route_.get());
+      connect_to_.reset(curl_slist_append(nullptr, fmt::format("::{}:", request_.address).c_str()));
+      set(CURLOPT_CONNECT_TO, connect_to_.get());
     }
     if (request_.body) {
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
@@ -95,9 +95,34 @@ class Transfer final : public HttpResponse {
  private:
   void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
 
+  void follow(const HttpRoute& route) {
+    set(CURLOPT_PROXY, route.proxy.c_str());
+    set(CURLOPT_NOPROXY, route.no_proxy.c_str());
+    if (!route.ca_file.empty()) {
+      set(CURLOPT_CAINFO, route.ca_file.c_str());
+      set(CURLOPT_PROXY_CAINFO, route.ca_file.c_str());
+    }
+    const char* bundle = nullptr;
+    curl_easy_getinfo(easy_.get(), CURLINFO_CAINFO, &bundle);
+    if (!route.ca_folder.empty()) {
+      set(CURLOPT_CAPATH, route.ca_folder.c_str());
+      set(CURLOPT_PROXY_CAPATH, route.ca_folder.c_str());
+    } else if (bundle != nullptr && !route.adds_to_system_cas) {
+      // libcurl keeps a parsed bundle for later connections only if there is no folder besides.
+      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
+    }
+  }
+
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* user) {
     auto& self = *static_cast<Transfer*>(user);
-    self.unread_.append(bytes, count);
+    const auto room = self.request_.max_body_bytes - self.body_bytes_;
+    self.unread_.append(bytes, std::min(count, room));
+    if (count > room) {
+      self.end(failure(ErrorCode::too_large, "it is over {} bytes", self.request_.max_body_bytes));
+      self.body_bytes_ += room;
+      return 0;
+    }
+    self.body_bytes_ += count;
     self.last_activity_ = loop::Clock::now();
     self.changed_.notify_all();
     return count;
@@ -120,9 +145,10 @@ class Transfer final : public HttpResponse {
   HttpRequest request_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
   std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> headers_;
-  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> route_;
+  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> connect_to_;
   std::unique_ptr<CURL, Destroy<curl_easy_cleanup>> easy_{curl_easy_init()};
   std::string unread_;
+  std::size_t body_bytes_ = 0;
   std::optional<Result<void>> outcome_;
   Signal changed_;
   loop::Clock::time_point last_activity_ = loop::Clock::now();
@@ -142,6 +168,7 @@ class HttpClient::Multi {
     curl_multi_setopt(handle(), CURLMOPT_TIMERFUNCTION, &Multi::on_timer);
     curl_multi_setopt(handle(), CURLMOPT_TIMERDATA, this);
     curl_multi_setopt(handle(), CURLMOPT_MAXCONNECTS, kept_connections);
+    curl_multi_setopt(handle(), CURLMOPT_MAX_TOTAL_CONNECTIONS, static_cast<long>(max_connections()));
   }
 
   CURLM* handle() const { return handle_.get(); }
@@ -220,6 +247,13 @@ HttpClient::~HttpClient() = default;
 std::unique_ptr<HttpResponse> HttpClient::send(HttpRequest request) {
   if (!multi_) multi_ = std::make_unique<Multi>();
   return std::make_unique<Transfer>(multi_->handle(), std::move(request));
+}
+
+std::size_t HttpClient::max_connections() {
+  rlimit open_files{1024, 1024};
+  getrlimit(RLIMIT_NOFILE, &open_files);
+  // One that is being made can hold two descriptors, and commands, files and clients need theirs.
+  return std::clamp<rlim_t>(open_files.rlim_cur / 8 * 3, 8, 8192);
 }
 
 Result<std::string> origin_of(const std::string& url) {

@@ -15,11 +15,13 @@ struct HttpRequest {
   std::vector<std::string> headers;
   std::optional<std::string> body;  ///< Makes it a POST.
   std::chrono::milliseconds idle_limit = std::chrono::minutes(2);
-  std::optional<Environment> env;  ///< Whose proxy and certificate variables apply.
+  std::optional<Environment> env;  ///< Whose proxy and certificate variables apply. If absent, nobody's.
   std::string method;              ///< If it is not GET or POST.
   /// A numeric address to connect to, IPv6 in brackets, so that the name is not looked up again once it was judged.
   std::string address;
   bool accept_compressed = false;
+  /// Once the body, unpacked, is longer, reading fails with `too_large`. What came before that is read first.
+  std::size_t max_body_bytes = 256 << 20;
 };
 
 /// A response as it arrives. Destroying it ends the transfer.
@@ -51,6 +53,9 @@ class HttpClient {
   ~HttpClient();
 
   std::unique_ptr<HttpResponse> send(HttpRequest request);
+
+  /// How many connections may be open, kept ones included. It follows from the limit on open files.
+  static std::size_t max_connections();
 
   class Multi;
 

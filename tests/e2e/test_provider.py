@@ -45,7 +45,13 @@ def test_two_calls_are_two_however_a_server_marks_them(world, model, fields):
 
 
 def test_odd_chunks_and_splits_lose_nothing(world, model):
-    events = [{"choices": []}, {"choices": [{}]}, chunk(content="héllo "), chunk("stop", content="世界"), {"usage": USAGE}]
+    events = [
+        {"choices": []},
+        {"choices": [{}]},
+        chunk(content="héllo "),
+        chunk("stop", content="世界"),
+        {"usage": USAGE},
+    ]
     text = ": keep-alive\r\n\r\n" + "".join(f"data:{json.dumps(event, ensure_ascii=False)}\r\n\r\n" for event in events)
     model.on("go", Stream([bytes([byte]) for byte in text.encode()]))
     result = world.run("go")
@@ -62,7 +68,7 @@ def test_a_broken_stream_is_tried_again_and_its_text_is_void(world, model):
     client, session = world.start("go")
     assert client.call("session/wait", sessionId=session)["text"] == "whole"
     assert client.seen("message.delta", text="", restart=True)
-    assert len(client.seen("notice", severity="warning")) == 2
+    assert len(client.seen("notice", severity="warning")) == 1
 
 
 def test_a_stream_that_goes_silent_fails_with_what_had_come(world, model):
