@@ -1,5 +1,7 @@
 #include "server/acp/asks.hpp"
 
+#include "server/acp/content.hpp"
+
 namespace subagentd::acp {
 namespace {
 
@@ -95,26 +97,21 @@ std::optional<std::string> answer_in(Json result, const QuestionAsked& question)
 
 }  // namespace
 
-Asks::Asks(Engine& engine, Peer& peer, std::shared_ptr<Tree> tree, Updates& updates, Capabilities capabilities)
-    : engine_(engine), peer_(peer), tree_(std::move(tree)), updates_(updates), capabilities_(capabilities) {}
+Asks::Asks(Engine& engine, Peer& peer, std::shared_ptr<Tree> tree, const Outlet& outlet, const ToolCalls& calls)
+    : engine_(engine), peer_(peer), tree_(std::move(tree)), outlet_(outlet), calls_(calls) {}
 
-void Asks::ask(const std::string& id) {
-  if (asked_.contains(id)) return;
-  if (auto approval = find_ask(tree_->inbox().approvals(), id)) {
-    tasks_.start(ask_approval(std::move(approval), asked_[id].get_token()));
-  } else if (auto question = find_ask(tree_->inbox().questions(), id)) {
-    tasks_.start(ask_question(std::move(question), asked_[id].get_token()));
+void Asks::follow(const Event& event) {
+  if (const auto opened = ask_opened_by(event)) {
+    begun_ ? ask(opened->id) : held_back_.push_back(opened->id);
+  } else if (const auto settled = ask_settled_by(event)) {
+    std::erase(held_back_, *settled);
+    if (auto asked = asked_.extract(*settled)) asked.mapped().request_stop();
   }
 }
 
-void Asks::ask_all_waiting() {
-  const auto waiting = engine_.pending(tree_.get());
-  for (const auto& approval : waiting.approvals) ask(approval.approval_id);
-  for (const auto& question : waiting.questions) ask(question.question_id);
-}
-
-void Asks::withdraw(const std::string& id) {
-  if (auto asked = asked_.extract(id)) asked.mapped().request_stop();
+void Asks::begin() {
+  begun_ = true;
+  for (const auto& id : std::exchange(held_back_, {})) ask(id);
 }
 
 Task<> Asks::finish() {
@@ -122,16 +119,24 @@ Task<> Asks::finish() {
   return tasks_.join();
 }
 
+/// The inbox is ahead of the events, so it may have been settled already.
+void Asks::ask(const std::string& id) {
+  if (auto approval = find_ask(tree_->inbox().approvals(), id)) {
+    tasks_.start(ask_approval(std::move(approval), asked_[id].get_token()));
+  } else if (auto question = find_ask(tree_->inbox().questions(), id)) {
+    tasks_.start(ask_question(std::move(question), asked_[id].get_token()));
+  }
+}
+
 Task<> Asks::ask_approval(std::shared_ptr<Approval> approval, std::stop_token stop) {
   const auto& request = approval->request;
-  const auto& session = tree_->session(approval->session_id);
-  const auto& asked_on = updates_.prepare_to_ask(session, request);
-  auto params = permission_request(asked_on, request, updates_.labelled(session, request.title),
-                                   updates_.kind_of(request.tool_call_id));
-  const auto response = co_await peer_.request(permission_method, std::move(params), stop);
-  if (co_await leaves_no_answer(response, asked_on)) co_return;
+  const auto& asker = tree_->session(approval->session_id);
+  auto params = permission_request(outlet_.shown_in(asker).id, request, outlet_.labelled(asker, request.title),
+                                   calls_.kind_of(request.tool_call_id));
+  const auto response = co_await put(asker, permission_method, std::move(params), stop);
+  if (!response) co_return;
 
-  const auto outcome = response ? response->result["outcome"] : Json();
+  const auto outcome = response->result["outcome"];
   const auto chosen = outcome["outcome"].string() == "selected" ? outcome["optionId"].string() : "";
   RespondToApproval answer{approval->id, chosen == allow_once || chosen == allow_always ? Answer::allow : Answer::deny};
   if (chosen == allow_always) answer.remember = Remember::session;
@@ -140,31 +145,37 @@ Task<> Asks::ask_approval(std::shared_ptr<Approval> approval, std::stop_token st
 
 Task<> Asks::ask_question(std::shared_ptr<Question> question, std::stop_token stop) {
   const auto& request = question->request;
-  const auto& session = tree_->session(question->session_id);
-  const auto& asked_on = updates_.prepare_to_ask(session, request.tool_call_id, request.question);
+  const auto& asker = tree_->session(question->session_id);
+  const bool has_forms = outlet_.capabilities().forms;
   RespondToQuestion answer{question->id};
-  if (capabilities_.forms || !request.options.empty()) {
-    const auto method = capabilities_.forms ? "elicitation/create" : permission_method;
-    auto params = (capabilities_.forms ? form_request : choice_request)(asked_on, request,
-                                                                        updates_.labelled(session, request.question));
-    const auto response = co_await peer_.request(method, std::move(params), stop);
-    if (co_await leaves_no_answer(response, asked_on)) co_return;
-    if (response) answer.answer = answer_in(response->result, request);
+  if (has_forms || !request.options.empty()) {
+    const auto method = has_forms ? "elicitation/create" : permission_method;
+    auto params = (has_forms ? form_request : choice_request)(outlet_.shown_in(asker).id, request,
+                                                              outlet_.labelled(asker, request.question));
+    const auto response = co_await put(asker, method, std::move(params), stop);
+    if (!response) co_return;
+    answer.answer = answer_in(response->result, request);
   }
   co_await engine_.respond(std::move(answer));
 }
 
-Task<bool> Asks::leaves_no_answer(const Result<Peer::Response>& response, const std::string& asked_on) {
-  if (response && response->result["outcome"]["outcome"].string() == "cancelled") {
-    // The client is cancelling the turn. As a denial, this would let the model take one more step first.
-    const SessionHandle handle{tree_, &tree_->session(asked_on)};
-    co_await Engine::cancel(handle);
-    co_return true;
+/// Gives nothing if the ask is not this client's to settle after all. An error is an empty response, and so a refusal.
+Task<std::optional<Peer::Response>> Asks::put(const Session& asker, std::string_view method, RawJson params,
+                                              std::stop_token stop) {
+  auto response = co_await peer_.request(method, std::move(params), stop);
+  if (stop.stop_requested()) co_return std::nullopt;
+  if (!response && response.error().code == ErrorCode::io_failed) {
+    // The client has stopped sending, so its prompt could never end. The ask stays for another client.
+    peer_.abandon_requests();
+    co_return std::nullopt;
   }
-  if (response) co_return false;
-  // The client has stopped sending, so its prompt could never end. The approval stays for another client.
-  if (response.error().code == ErrorCode::io_failed) peer_.abandon_requests();
-  co_return response.error().code == ErrorCode::io_failed || response.error().code == ErrorCode::cancelled;
+  const bool is_cancelling = response ? response->result["outcome"]["outcome"].string() == "cancelled"
+                                      : response.error().code == ErrorCode::cancelled;
+  if (!is_cancelling) co_return std::move(response).value_or(Peer::Response());
+  // As a denial, this would let the model take one more step before the client's session/cancel arrives.
+  const SessionHandle handle{tree_, &tree_->session(outlet_.shown_in(asker).id)};
+  co_await Engine::cancel(handle);
+  co_return std::nullopt;
 }
 
 }  // namespace subagentd::acp

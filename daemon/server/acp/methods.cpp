@@ -1,7 +1,8 @@
 #include "server/acp/methods.hpp"
 
 #include "protocol/text.hpp"
-#include "server/acp/view.hpp"
+#include "server/acp/content.hpp"
+#include "server/acp/open_views.hpp"
 
 namespace subagentd::acp {
 namespace {
@@ -10,7 +11,6 @@ using namespace protocol;
 using Reply = Task<Result<RawJson>>;
 
 constexpr std::int64_t protocol_version = 1;
-constexpr std::size_t max_open_sessions = 1000;
 
 struct NewSession {
   std::string cwd;
@@ -88,7 +88,8 @@ RawJson list_response(const ListSessions::Reply& page) {
 
 class Methods::Handlers {
  public:
-  Handlers(Engine& engine, Peer& peer, const Client& client) : engine_(engine), peer_(peer), client_(client) {}
+  Handlers(Engine& engine, Peer& peer, const Client& client)
+      : engine_(engine), peer_(peer), client_(client), views_(engine, peer) {}
 
   Reply dispatch(Request& request) {
     static const std::map<std::string_view, Reply (Handlers::*)(Request&)> table = table_of_methods();
@@ -100,9 +101,7 @@ class Methods::Handlers {
     co_return std::move(reply).map_error(acp_error);
   }
 
-  Task<> finish() {
-    while (!views_.empty()) co_await detach(views_.begin()->first);
-  }
+  Task<> finish() { return views_.close_all(); }
 
  private:
   static std::map<std::string_view, Reply (Handlers::*)(Request&)> table_of_methods() {
@@ -123,7 +122,7 @@ class Methods::Handlers {
     co_return json_object([](JsonWriter& out) {
       out.member("protocolVersion", protocol_version);
       out.key("agentCapabilities");
-      out.raw(R"({"loadSession":true,"promptCapabilities":{"embeddedContext":true},)"
+      out.raw(R"({"loadSession":true,"promptCapabilities":{"image":true,"embeddedContext":true},)"
               R"("sessionCapabilities":{"list":{},"resume":{},"close":{}}})");
       out.array("authMethods", [] {});
       out.object("agentInfo", [&] {
@@ -139,7 +138,7 @@ class Methods::Handlers {
     CreateSession options{.workspace = params->cwd};
     const auto root = co_await engine_.create(std::move(options), client_.env);
     if (!root) co_return failure(root.error());
-    co_return co_await attach(request, *root, View::History::skip);
+    co_return co_await attach(request, *root, View::History::none);
   }
 
   Reply reopen_session(Request& request) {
@@ -147,9 +146,7 @@ class Methods::Handlers {
     if (!params) co_return failure(params.error());
     const auto root = co_await engine_.open(params->session_id);
     if (!root) co_return failure(root.error());
-    if (root->session->parent != nullptr) {
-      co_return failure(ErrorCode::invalid_params, "That is a subagent. Open its root, {}.", root->tree->id());
-    }
+    if (root->session->parent != nullptr) co_return not_a_root(*root);
     const std::string cwd(request.params["cwd"].string());
     const auto resolve = [&] { return Workspace::open(cwd); };
     const auto workspace = co_await loop::offload(resolve);
@@ -172,9 +169,10 @@ class Methods::Handlers {
 
   Reply close_session(Request& request) {
     const auto view = view_of(request);
+    if (!view && view.error().code == ErrorCode::not_found) co_return RawJson{"{}"};  // ACP lets it be repeated.
     if (!view) co_return failure(view.error());
     const auto cancelled = co_await Engine::cancel((*view)->root());
-    co_await detach((*view)->root().tree->id());
+    co_await views_.close((*view)->root().tree->id());
     co_return nothing(cancelled);
   }
 
@@ -187,11 +185,11 @@ class Methods::Handlers {
     prompt->text = (*view)->options().expand_command(std::move(prompt->text));
 
     const auto& root = (*view)->root();
-    (*view)->updates().expect_echo(*prompt);
+    (*view)->transcript().expect_echo(*prompt);
     PromptSession turn{.prompt = prompt->text, .attachments = prompt->attachments, .on_ask = OnAsk::wait};
     const auto turn_id = co_await engine_.prompt(root, std::move(turn), client_.env);
     if (!turn_id) {
-      (*view)->updates().forget_echo(*prompt);
+      (*view)->transcript().forget_echo(*prompt);
       co_return failure(turn_id.error());
     }
     const auto result = co_await wait_or_cancel(root, *turn_id, request);
@@ -200,15 +198,11 @@ class Methods::Handlers {
   }
 
   Reply cancel(Request& request) {
-    const std::string session_id(request.params["sessionId"].string());
-    for (const auto& [root_id, view] : views_) {
-      const auto& tree = view->root().tree;
-      if (!tree->sessions().contains(session_id)) continue;
-      const SessionHandle handle{tree, &tree->session(session_id)};
-      const auto cancelled = co_await Engine::cancel(handle);
-      co_return nothing(cancelled);
-    }
-    co_return not_open(session_id);
+    const auto session =
+        params_of<SessionRef>(request).and_then([&](const auto& ref) { return views_.session(ref.session_id); });
+    if (!session) co_return failure(session.error());
+    const auto cancelled = co_await Engine::cancel(*session);
+    co_return nothing(cancelled);
   }
 
   Reply set_mode(Request& request) {
@@ -233,7 +227,8 @@ class Methods::Handlers {
     if (params->id == OptionId::mode) changes.mode = value_named<Mode>(params->value);
     if (params->id == OptionId::model && options.offers_model(*root.session, params->value))
       changes.model = params->value;
-    if (params->id == OptionId::agent) changes.agent = params->value;
+    if (params->id == OptionId::agent && options.offers_agent(*root.session, params->value))
+      changes.agent = params->value;
     if (!changes.mode && !changes.model && !changes.agent) {
       co_return failure(ErrorCode::invalid_params, "\"{}\" is not one of the values of {}.",
                         text::summary(params->value, 80), name_of(params->id));
@@ -249,7 +244,7 @@ class Methods::Handlers {
   }
 
   Reply attach(Request& request, SessionHandle root, View::History history) {
-    const auto view = co_await open_view(root, history);
+    const auto view = co_await views_.open(root, client_.env, capabilities_, history);
     if (!view) co_return failure(view.error());
     request.afterwards.emplace(greet(*view, request.params["mcpServers"].at(0).exists()));
     co_return json_object([&](JsonWriter& out) {
@@ -261,8 +256,7 @@ class Methods::Handlers {
 
   static Task<> greet(std::shared_ptr<View> view, bool has_mcp_servers) {
     view->greet();
-    if (has_mcp_servers)
-      view->updates().warn("This version has no MCP client, so the editor's MCP servers are not used.");
+    if (has_mcp_servers) view->warn("This version has no MCP client, so the editor's MCP servers are not used.");
     co_return;
   }
 
@@ -270,55 +264,20 @@ class Methods::Handlers {
   Task<Result<std::shared_ptr<View>>> reattach(std::string root_id) {
     const auto root = co_await engine_.open(root_id);
     if (!root) co_return failure(root.error());
-    auto view = co_await open_view(*root, View::History::skip);
+    auto view = co_await views_.open(*root, client_.env, capabilities_, View::History::skip);
     if (view) (*view)->greet();
     co_return view;
   }
 
-  Task<Result<std::shared_ptr<View>>> open_view(SessionHandle root, View::History history) {
-    const auto& workspace = root.tree->workspace().root();
-    auto models = co_await engine_.list_models(workspace, client_.env);
-    if (!models) co_return failure(models.error());
-    auto agents = co_await Engine::list_agents(workspace, client_.env);
-    if (!agents) co_return failure(agents.error());
-
-    while (views_.contains(root.tree->id())) co_await detach(root.tree->id());
-    if (views_.size() >= max_open_sessions) {
-      co_return failure(ErrorCode::overloaded, "A connection has at most {} sessions open. Close one.",
-                        max_open_sessions);
-    }
-    Options options{std::move(*models), std::move(agents->agents)};
-    auto view = std::make_shared<View>(engine_, peer_, root, std::move(options), capabilities_, history);
-    views_[root.tree->id()] = view;
-    const auto attached = co_await view->attach();
-    if (!attached) co_return failure(attached.error());
-    co_return view;
-  }
-
-  Task<> detach(std::string root_id) {
-    const auto node = views_.extract(root_id);
-    if (node) co_await node.mapped()->finish();
-  }
-
   Result<std::shared_ptr<View>> view_of(const Request& request) const {
-    const auto params = params_of<SessionRef>(request);
-    if (!params) return failure(params.error());
-    const auto found = views_.find(params->session_id);
-    if (found == views_.end()) return not_open(params->session_id);
-    return found->second;
-  }
-
-  static Failure not_open(std::string_view session_id) {
-    return failure(ErrorCode::not_found,
-                   "The session \"{}\" is not open here. Use session/new, session/load or session/resume.",
-                   text::summary(session_id, 80));
+    return params_of<SessionRef>(request).and_then([&](const auto& ref) { return views_.of_root(ref.session_id); });
   }
 
   Engine& engine_;
   Peer& peer_;
   const Client& client_;
   Capabilities capabilities_;
-  std::map<std::string, std::shared_ptr<View>> views_;
+  OpenViews views_;
 };
 
 Methods::Methods(Engine& engine, Peer& peer, const Client& client)

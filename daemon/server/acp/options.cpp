@@ -50,6 +50,8 @@ void write_select(JsonWriter& out, Choice option, std::string_view current, std:
   });
 }
 
+bool can_be_root(const AgentInfo& agent) { return agent.user_invocable && agent.mode != AgentMode::subagent; }
+
 bool is_command(const AgentInfo& agent) { return agent.user_invocable && agent.mode != AgentMode::primary; }
 
 /// A command's name ends at the first space.
@@ -69,8 +71,7 @@ void Options::write_config(JsonWriter& out, const Session& session) const {
   for (const auto& name : models.models) model_choices.push_back({name, name});
   std::vector<Choice> agent_choices;
   for (const auto& agent : agents) {
-    if (agent.user_invocable && agent.mode != AgentMode::subagent)
-      agent_choices.push_back({agent.name, agent.name, agent.description});
+    if (can_be_root(agent)) agent_choices.push_back({agent.name, agent.name, agent.description});
   }
   out.array("configOptions", [&] {
     write_select(out, {"mode", "Mode"}, mode_of(session), {mode_choices.begin(), mode_choices.end()});
@@ -96,6 +97,11 @@ void Options::write_commands(JsonWriter& out) const {
 
 bool Options::offers_model(const Session& session, std::string_view name) const {
   return session.info.model == name || std::ranges::find(models.models, name) != models.models.end();
+}
+
+bool Options::offers_agent(const Session& session, std::string_view name) const {
+  const auto is_it = [&](const AgentInfo& agent) { return can_be_root(agent) && agent.name == name; };
+  return session.info.agent == name || std::ranges::any_of(agents, is_it);
 }
 
 std::string Options::expand_command(std::string text) const {

@@ -17,6 +17,7 @@ struct Options {
   void write_commands(JsonWriter& out) const;
 
   bool offers_model(const Session& session, std::string_view name) const;
+  bool offers_agent(const Session& session, std::string_view name) const;
 
   /// "/explore where is it?" as "@explore where is it?". Any other text stays as it is.
   std::string expand_command(std::string text) const;

@@ -1,5 +1,7 @@
 #include "server/acp/view.hpp"
 
+#include "server/acp/status.hpp"
+
 namespace subagentd::acp {
 
 using namespace protocol;
@@ -8,24 +10,22 @@ View::View(Engine& engine, Peer& peer, SessionHandle root, Options options, Capa
     : PeerSubscriber(peer),
       root_(std::move(root)),
       options_(std::move(options)),
-      updates_(peer, *root_.tree, options_, capabilities),
-      asks_(engine, peer, root_.tree, updates_, capabilities),
-      subscription_(root_.tree->log(), *this, history == History::replay ? 0 : root_.tree->log()->stored_seq()),
+      history_phase_(history == History::replay ? Outlet::Phase::replayed : Outlet::Phase::hidden),
+      history_end_seq_(root_.tree->log()->stored_seq()),
+      outlet_(peer, *root_.tree, capabilities),
+      asks_(engine, peer, root_.tree, outlet_, tool_calls_),
+      subscription_(root_.tree->log(), *this, history == History::none ? history_end_seq_ : 0),
       stop_(peer.channel().closed()) {}
-
-Task<Result<void>> View::attach() {
-  updates_.set_replaying(true);
-  auto caught_up = co_await subscription_.catch_up(stop_.token());
-  updates_.set_replaying(false);
-  co_return caught_up;
-}
 
 void View::greet() {
   if (stop_.requested()) return;
-  greeted_ = true;
-  updates_.send_commands();
-  asks_.ask_all_waiting();
+  outlet_.send(*root_.session, "available_commands_update", [&](JsonWriter& out) { options_.write_commands(out); });
+  child_states_.send_current();
+  tool_calls_.send_current();
+  asks_.begin();
 }
+
+void View::warn(std::string text) { send_notice(outlet_, *root_.session, {Severity::warning, std::move(text)}); }
 
 Task<> View::in_step(std::stop_token stop) {
   while (rejoining_.size() > 0 && !stop.stop_requested()) co_await rejoined_.wait(stop);
@@ -40,12 +40,14 @@ Task<> View::finish() {
 
 void View::on_event(const Record& record) {
   const auto& event = record.event;
-  updates_.translate(event);
-  if (!greeted_) return;
-  if (const auto* approval = event.as<ApprovalRequested>()) asks_.ask(approval->approval_id);
-  if (const auto* question = event.as<QuestionAsked>()) asks_.ask(question->question_id);
-  if (const auto* resolved = event.as<ApprovalResolved>()) asks_.withdraw(resolved->approval_id);
-  if (const auto* answered = event.as<QuestionAnswered>()) asks_.withdraw(answered->question_id);
+  const auto& session = root_.tree->session(event.session_id);
+  if (event.seq && *event.seq <= history_end_seq_) outlet_.set_phase(history_phase_);
+  child_states_.follow(session, event);
+  transcript_.follow(session, event);
+  tool_calls_.follow(session, event);
+  follow_status(outlet_, options_, session, event);
+  outlet_.set_phase(Outlet::Phase::live);
+  asks_.follow(event);
 }
 
 void View::on_dropped(std::int64_t /*last_seq*/) { rejoining_.start(rejoin()); }

@@ -15,20 +15,14 @@ struct Capabilities {
   static Capabilities from(Json client_capabilities);
 };
 
-/// Text blocks are the prompt; links and embedded resources are its attachments.
-Result<protocol::Prompt> read_prompt(Json blocks);
-
-void write_text_block(JsonWriter& out, std::string_view text);
-void write_attachment_block(JsonWriter& out, const protocol::Attachment& attachment);
-
-/// Items of a tool call's `content`.
-void write_text_content(JsonWriter& out, std::string_view text);
-void write_session_content(JsonWriter& out, std::string_view session_id);
-/// ACP has no patches, so each hunk of the unified text becomes an old text and a new one.
-void write_diff_content(JsonWriter& out, std::string_view path, std::string_view unified_diff);
-
-/// Clients draw text as Markdown. In a fence that nothing in it can close, it stays text.
-std::string fenced(std::string_view text);
+/// An approval or a question: in ACP both are a request about a tool call.
+struct OpenedAsk {
+  std::string id;
+  std::string call_id;
+  std::string title;
+};
+std::optional<OpenedAsk> ask_opened_by(const protocol::Event& event);
+std::optional<std::string> ask_settled_by(const protocol::Event& event);
 
 std::string_view kind_name(protocol::ToolKind kind);
 
