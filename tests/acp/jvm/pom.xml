@@ -1,0 +1,40 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>subagentd.tests</groupId>
+  <artifactId>acp-jvm-client</artifactId>
+  <version>0</version>
+  <properties>
+    <output>target</output>
+  </properties>
+  <dependencies>
+    <dependency>
+      <groupId>com.agentclientprotocol</groupId>
+      <artifactId>acp-jvm</artifactId>
+      <version>0.13.1</version>
+    </dependency>
+    <!-- It shows what the SDK logs when it cannot read a frame. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>2.0.17</version>
+    </dependency>
+  </dependencies>
+  <build>
+    <directory>${output}</directory>
+    <sourceDirectory>.</sourceDirectory>
+    <plugins>
+      <plugin>
+        <groupId>org.jetbrains.kotlin</groupId>
+        <artifactId>kotlin-maven-plugin</artifactId>
+        <version>2.2.20</version>
+        <executions>
+          <execution>
+            <goals>
+              <goal>compile</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
