@@ -1,12 +1,13 @@
 #include "platform/files.hpp"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <atomic>
 #include <filesystem>
 
+#include "platform/open_path.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::files {
@@ -14,12 +15,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
 constexpr int max_links = 40;
 
-Stamp stamp_of(const struct stat& info) {
-  return {info.st_ino, info.st_size, (info.st_mtim.tv_sec * nanoseconds_per_second) + info.st_mtim.tv_nsec};
+Kind kind_of(mode_t mode) {
+  return S_ISREG(mode) ? Kind::file : S_ISDIR(mode) ? Kind::folder : S_ISLNK(mode) ? Kind::link : Kind::special;
 }
+
+Status status_of(const struct stat& info) {
+  return {kind_of(info.st_mode), stamp_of(info), (info.st_mode & S_IXUSR) != 0};
+}
+
+Kind kind_of(DIR* folder, const dirent& entry) {
+  if (entry.d_type != DT_UNKNOWN) return kind_of(DTTOIF(entry.d_type));
+  struct stat info = {};
+  return fstatat(dirfd(folder), entry.d_name, &info, AT_SYMLINK_NOFOLLOW) == 0 ? kind_of(info.st_mode) : Kind::missing;
+}
+
+struct CloseFolder {
+  void operator()(DIR* folder) const { closedir(folder); }
+};
 
 Result<void> make_folders(const std::string& path) {
   std::error_code error;
@@ -28,30 +42,20 @@ Result<void> make_folders(const std::string& path) {
   return {};
 }
 
-/// As git does it: whoever may read the file may run it.
-mode_t with_executable(mode_t mode, std::optional<bool> executable) {
-  if (!executable || *executable == ((mode & S_IXUSR) != 0)) return mode;
-  return *executable ? mode | ((mode & 0444) >> 2) : mode & ~0111U;
-}
-
-Result<Stamp> fill_and_rename(const Fd& file, const std::string& temporary, const std::string& path,
-                              std::string_view content) {
-  if (auto written = write_all(file, content); !written) return failure(written.error());
-  struct stat info = {};
-  if (fsync(file.get()) != 0 || fstat(file.get(), &info) != 0) return system_failure("write", path);
-  if (rename(temporary.c_str(), path.c_str()) != 0) return system_failure("replace", path);
-  return stamp_of(info);
-}
-
 }  // namespace
 
 Status status(const std::string& path) {
   struct stat info = {};
   if (stat(path.c_str(), &info) != 0) return {};
-  return {S_ISREG(info.st_mode)   ? Kind::file
-          : S_ISDIR(info.st_mode) ? Kind::folder
-                                  : Kind::special,
-          stamp_of(info), (info.st_mode & S_IXUSR) != 0};
+  return status_of(info);
+}
+
+Result<Status> status(const std::string& path, Links links) {
+  const auto file = open_path(path, O_PATH, links, "open");
+  if (!file) return failure(file.error());
+  struct stat info = {};
+  if (fstat(file->get(), &info) != 0) return system_failure("open", path);
+  return status_of(info);
 }
 
 // Not std::filesystem::weakly_canonical, which stops at a link to nothing and tidies what follows a missing part by
@@ -73,8 +77,8 @@ Result<std::string> resolve(const std::string& path) {
       continue;
     }
     if (++links > max_links) return system_failure("follow", path, ELOOP);
-    if (target[0] == '/') resolved = "/";
-    pending = join({target.data(), static_cast<std::size_t>(length)}, rest);
+    if (target[0] == '/') resolved.resize(1);
+    pending = fmt::format("{}/{}", std::string_view(target.data(), static_cast<std::size_t>(length)), rest);
     rest = pending;
   }
   return resolved;
@@ -92,13 +96,14 @@ bool is_within(std::string_view path, std::string_view folder) {
   return path.starts_with(folder) && (path.size() == folder.size() || folder == "/" || path[folder.size()] == '/');
 }
 
-Result<OpenFile> open_regular(const std::string& path) {
-  Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+Result<OpenFile> open_regular(const std::string& path, Links links) {
+  auto file = open_path(path, O_RDONLY | O_NONBLOCK | O_NOCTTY, links, "read");
+  if (!file) return failure(file.error());
   struct stat info = {};
-  if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
+  if (fstat(file->get(), &info) != 0) return system_failure("read", path);
   if (S_ISDIR(info.st_mode)) return failure(ErrorCode::io_failed, "{} is a folder, not a file.", path);
   if (!S_ISREG(info.st_mode)) return failure(ErrorCode::io_failed, "{} is a pipe or a device, not a file.", path);
-  return OpenFile{std::move(file), stamp_of(info)};
+  return OpenFile{std::move(*file), stamp_of(info), status_of(info).executable};
 }
 
 Result<std::size_t> read_some(const Fd& file, std::string& out, std::size_t bytes) {
@@ -111,14 +116,18 @@ Result<std::size_t> read_some(const Fd& file, std::string& out, std::size_t byte
 }
 
 Result<std::string> read(const std::string& path, std::size_t max_bytes) {
-  const auto file = open_regular(path);
-  if (!file) return failure(file.error());
+  return open_regular(path).and_then([&](const OpenFile& file) { return read(file, path, max_bytes); });
+}
+
+Result<std::string> read(const OpenFile& file, std::string_view path, std::size_t max_bytes) {
   std::string content;
   // The size is only a hint: a file may grow, and those of /proc claim to be empty.
-  for (auto expected = static_cast<std::size_t>(file->stamp.size); std::max(expected, content.size()) <= max_bytes;) {
-    const auto count = read_some(file->fd, content, std::max<std::size_t>(std::exchange(expected, 0), 4096));
+  const auto expected = static_cast<std::size_t>(file.stamp.size);
+  while (std::max(expected, content.size()) <= max_bytes) {
+    const auto count = read_some(file.fd, content, content.empty() && expected > 0 ? expected + 1 : 4096);
     if (!count) return failure(count.error());
-    if (*count == 0) return content;
+    // To get less than was asked for, and just what was expected, is to have reached the end.
+    if (*count == 0 || (*count == expected && content.size() == expected)) return content;
   }
   return failure(ErrorCode::too_large, "{} is over the limit of {} KiB.", path, max_bytes >> 10);
 }
@@ -138,36 +147,6 @@ Result<Fd> open_private(const std::string& path) {
   return file;
 }
 
-Result<Stamp> replace(const std::string& path, std::string_view content, std::optional<bool> executable) {
-  static std::atomic<unsigned> serial;
-  const std::string folder(folder_of(path));
-  if (auto made = make_folders(folder); !made) return failure(made.error());
-
-  struct stat old = {};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  // A rename asks only the folder's leave, and would step over a file that was made read-only.
-  if (exists && access(path.c_str(), W_OK) != 0) return system_failure("write", path);
-
-  const auto temporary = join(folder, fmt::format(".subagentd-{}-{}.tmp", getpid(), ++serial));
-  const Fd file(open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
-                     exists                       ? S_IRUSR | S_IWUSR
-                     : executable.value_or(false) ? 0777
-                                                  : 0666));
-  if (!file) return system_failure("write in", folder);
-  if (exists) {
-    std::ignore = fchown(file.get(), old.st_uid, old.st_gid);  // Only root can give a file away.
-    fchmod(file.get(), with_executable(old.st_mode & ALLPERMS, executable));
-  }
-  auto stamp = fill_and_rename(file, temporary, path, content);
-  if (!stamp) unlink(temporary.c_str());
-  return stamp;
-}
-
-Result<void> remove(const std::string& path) {
-  if (unlink(path.c_str()) != 0) return system_failure("remove", path);
-  return {};
-}
-
 Result<void> make_private_folder(const std::string& path) {
   if (auto made = make_folders(std::string(folder_of(path))); !made) return made;
   if (mkdir(path.c_str(), S_IRWXU) != 0 && errno != EEXIST) return system_failure("make the folder", path);
@@ -181,21 +160,27 @@ Result<void> make_private_folder(const std::string& path) {
   return {};
 }
 
-Result<std::vector<Entry>> list(const std::string& folder, std::size_t max_entries) {
+Result<std::vector<Entry>> list(const std::string& folder, std::size_t max_entries, Links links) {
+  auto opened = open_path(folder, O_RDONLY | O_DIRECTORY, links, "list");
+  if (!opened) return failure(opened.error());
+  const std::unique_ptr<DIR, CloseFolder> stream(fdopendir(opened->get()));
+  if (!stream) return system_failure("list", folder);
+  opened->release();
+
   std::vector<Entry> entries;
-  std::error_code error;
-  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
+  const auto next = [&] {
+    errno = 0;
+    return readdir(stream.get());  // NOLINT(concurrency-mt-unsafe): no other thread has this stream.
+  };
+  while (const dirent* entry = next()) {
+    const std::string_view name = entry->d_name;
+    if (name == "." || name == "..") continue;
     if (entries.size() == max_entries) {
       return failure(ErrorCode::too_large, "{} has more than {} entries.", folder, max_entries);
     }
-    std::error_code ignored;
-    const auto kind = at->is_symlink(ignored)        ? Kind::link
-                      : at->is_directory(ignored)    ? Kind::folder
-                      : at->is_regular_file(ignored) ? Kind::file
-                                                     : Kind::special;
-    entries.push_back({at->path().filename(), kind});
+    entries.push_back({std::string(name), kind_of(stream.get(), *entry)});
   }
-  if (error) return system_failure("list", folder, error.value());
+  if (errno != 0) return system_failure("list", folder);
   std::ranges::sort(entries, {}, &Entry::name);
   return entries;
 }
