@@ -1,6 +1,5 @@
 #include "tools/define.hpp"
 #include "tools/file_change.hpp"
-#include "workspace/text_edit.hpp"
 
 namespace subagentd::tools {
 namespace {
@@ -20,9 +19,10 @@ struct Edit final : FileChange {
   std::string title(const Place& place) const override { return "Edit " + place.shown; }
 
  protected:
-  Result<std::string> rewrite(const std::optional<std::string>& content) const override {
+  Result<Rewritten> rewrite(const std::optional<std::string>& content, Quoting quoting) const override {
     if (!content) return failure(ErrorCode::not_found, "There is no file {}. To create it, use write.", path);
-    return replace_text(*content, old_text, new_text, all.value_or(false) ? Occurrences::all : Occurrences::only_one);
+    const auto occurrences = all.value_or(false) ? Occurrences::all : Occurrences::only_one;
+    return replace_text(*content, {old_text, new_text, occurrences}, quoting);
   }
   bool replaces_whole_file() const override { return false; }
 };

@@ -58,6 +58,7 @@ Outcome FileChange::outcome_of(Change change, std::string new_version, const Con
   Outcome outcome{.output = fmt::format("{} already had that content.", place.shown)};
   if (!change.is_empty()) {
     outcome.output = fmt::format("{} {}.", change.before.content ? "Changed" : "Created", place.shown);
+    if (!remark_.empty()) outcome.output += " " + remark_;
     outcome.changed_file = place.shown;
     outcome.diff = std::move(change.diff);
   }
@@ -69,17 +70,25 @@ Outcome FileChange::outcome_of(Change change, std::string new_version, const Con
   return outcome;
 }
 
-Task<Result<Change>> FileChange::plan(const Context& context) const {
+Task<Result<Change>> FileChange::plan(const Context& context) {
   const auto& place = context.place;
   const auto seen = context.host.version_seen(place.absolute);
+  const bool may_read = context.may_read.allows && context.may_read.allows(place.shown);
   std::optional<std::string> unexpected_version;
   const Rewrite checked = [&](const FileState& current) -> Result<std::string> {
-    const bool voids_approval = previewed_ && previewed_->content != current.content;
-    const bool loses_work = replaces_whole_file() && current.content && seen && seen != current.version;
-    if (!voids_approval && !loses_work) return rewrite(current.content);
-    unexpected_version = current.version;
-    return failure(ErrorCode::conflict, "{}",
-                   voids_approval ? "while it waited for approval" : "since you last read it");
+    const auto changed = [&](std::string_view when) {
+      unexpected_version = current.version;
+      return failure(ErrorCode::conflict, "{}", when);
+    };
+    if (previewed_ && previewed_->content != current.content) return changed("while it waited for approval");
+    auto after = rewrite(current.content, may_read ? Quoting::allowed : Quoting::forbidden);
+    if (!after) return failure(after.error());
+    const bool has_unseen_change = seen && seen != current.version && current.content;
+    if (has_unseen_change && replaces_whole_file() && after->bytes != current.content) {
+      return changed("since you last read it");
+    }
+    remark_ = std::move(after->remark);
+    return std::move(after->bytes);
   };
   const auto job = [&] { return plan_change(place, checked); };
   auto change = co_await loop::offload(job);

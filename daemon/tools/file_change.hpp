@@ -2,6 +2,7 @@
 
 #include "tools/tool.hpp"
 #include "workspace/change.hpp"
+#include "workspace/text_edit.hpp"
 
 namespace subagentd::tools {
 
@@ -17,14 +18,15 @@ class FileChange : public Call {
 
  protected:
   /// Runs off the loop. There is no content if there is no file.
-  virtual Result<std::string> rewrite(const std::optional<std::string>& content) const = 0;
+  virtual Result<Rewritten> rewrite(const std::optional<std::string>& content, Quoting quoting) const = 0;
   virtual bool replaces_whole_file() const = 0;
 
  private:
-  Task<Result<Change>> plan(const Context& context) const;
+  Task<Result<Change>> plan(const Context& context);
   Outcome outcome_of(Change change, std::string new_version, const Context& context) const;
 
   std::optional<FileState> previewed_;
+  std::string remark_;  ///< About the latest plan.
 };
 
 }  // namespace subagentd::tools

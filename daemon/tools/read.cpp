@@ -2,28 +2,40 @@
 
 #include "base/loop.hpp"
 #include "tools/define.hpp"
+#include "tools/image.hpp"
 #include "workspace/change.hpp"
+#include "workspace/encoding.hpp"
+#include "workspace/text_edit.hpp"
 
 namespace subagentd::tools {
 namespace {
 
 constexpr std::int64_t default_lines = 2000;
 constexpr std::size_t chunk_bytes = 64 << 10;
+constexpr std::string_view not_utf8_note = "[The file is not UTF-8: \uFFFD stands for a byte that cannot be shown.]";
 
 /// Walks a file of any size in bounded memory.
 class Cursor {
  public:
   Cursor(files::OpenFile file, std::stop_token stop) : file_(std::move(file)), stop_(std::move(stop)) {}
 
+  /// Walks this text in place of the file.
+  void substitute(std::string text) {
+    buffer_ = std::move(text);
+    start_ = 0;
+    ended_ = true;
+  }
+
   /// At least `bytes` of what lies ahead, unless the file ends first.
   std::string_view ahead(std::size_t bytes = 1) {
     while (buffer_.size() - start_ < bytes && !ended_) {
       buffer_.erase(0, std::exchange(start_, 0));
       const auto size = static_cast<std::size_t>(file_.stamp.size);
-      auto count = files::read_some(file_.fd, buffer_, std::clamp<std::size_t>(size, 4096, chunk_bytes));
+      auto count = files::read_some(file_.fd, buffer_, std::clamp<std::size_t>(size + 1, 256, chunk_bytes));
       if (stop_.stop_requested()) count = failure(ErrorCode::cancelled, "Cancelled.");
       if (!count) error_ = count.error();
-      ended_ = count.value_or(0) == 0;
+      // To get less than was asked for, and just what was expected, is to have reached the end.
+      ended_ = count.value_or(0) == 0 || (*count == size && size < chunk_bytes && buffer_.size() == size);
     }
     return std::string_view(buffer_).substr(start_);
   }
@@ -84,20 +96,34 @@ struct Read final : Call {
   std::int64_t first_column() const { return std::max<std::int64_t>(column.value_or(1), 1); }
 
   Result<Outcome> read_file(const Context& context) const {
-    auto file = files::open_regular(context.place.absolute);
-    if (!file) return failure(file.error().code, "{} Use list or glob to find the file.", file.error().message);
-    protocol::Sighting sighting{context.place.absolute, version_of(file->stamp)};
+    auto file = files::open_regular(context.place.absolute, files::Links::refuse);
+    if (!file && file.error().code != ErrorCode::not_found) return failure(file.error());
+    if (!file) return failure(ErrorCode::not_found, "{} Use list or glob to find the file.", file.error().message);
+    const auto stamp = file->stamp;
     Cursor cursor(std::move(*file), context.stop);
-    auto lines = seek(cursor).map([&] { return numbered_lines(cursor); });
+    const bool is_small = std::cmp_less_equal(stamp.size, max_hashed_bytes);
+    auto version = version_of(stamp, cursor.ahead(is_small ? max_hashed_bytes : chunk_bytes));
+    auto outcome = show(cursor, static_cast<std::size_t>(stamp.size));
     if (const auto& error = cursor.error()) return failure(*error);
-    if (!lines) return failure(lines.error());
-    return Outcome{.output = std::move(*lines), .saw = std::move(sighting)};
+    if (outcome) outcome->saw = protocol::Sighting{context.place.absolute, std::move(version)};
+    return outcome;
+  }
+
+  Result<Outcome> show(Cursor& cursor, std::size_t size) const {
+    if (is_image(cursor.ahead())) return show_image(cursor.ahead(max_image_bytes + 1));
+    if (has_utf16_mark(cursor.ahead()) && size <= max_edited_file_bytes) {
+      if (auto text = decode_utf16(cursor.ahead(size))) cursor.substitute(std::move(*text));
+    }
+    if (is_binary(cursor.ahead())) {
+      return failure(ErrorCode::invalid_params, "The file is binary ({} bytes), and cannot be shown as text.", size);
+    }
+    if (auto found = seek(cursor); !found) return failure(found.error());
+    auto lines = numbered_lines(cursor);
+    if (is_utf8(lines)) return completed(std::move(lines));
+    return completed(as_shown(lines) + (lines.ends_with('\n') ? "" : "\n") + std::string(not_utf8_note));
   }
 
   Result<void> seek(Cursor& cursor) const {
-    if (cursor.ahead().find('\0') != std::string_view::npos) {
-      return failure(ErrorCode::invalid_params, "The file is binary, or UTF-16, and cannot be shown as text.");
-    }
     if (cursor.ahead().starts_with(text::byte_order_mark)) cursor.skip(text::byte_order_mark.size());
     for (std::int64_t line = 1; line < first_line(); ++line) {
       cursor.skip_in_line(SIZE_MAX);
@@ -137,7 +163,7 @@ struct Read final : Call {
 
 Tool read_tool() {
   return define<Read>("read", protocol::ToolKind::read,
-                      "Reads a text file. Each line comes after its number and a tab.");
+                      "Reads a text file or an image. Each line comes after its number and a tab.");
 }
 
 }  // namespace subagentd::tools

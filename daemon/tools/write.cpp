@@ -1,6 +1,5 @@
 #include "tools/define.hpp"
 #include "tools/file_change.hpp"
-#include "workspace/text_edit.hpp"
 
 namespace subagentd::tools {
 namespace {
@@ -16,8 +15,8 @@ struct Write final : FileChange {
   std::string title(const Place& place) const override { return "Write " + place.shown; }
 
  protected:
-  Result<std::string> rewrite(const std::optional<std::string>& old) const override {
-    return old ? in_style_of(*old, content) : content;
+  Result<Rewritten> rewrite(const std::optional<std::string>& old, Quoting /*quoting*/) const override {
+    return replace_whole(old ? std::string_view(*old) : "", content);
   }
   bool replaces_whole_file() const override { return true; }
 };

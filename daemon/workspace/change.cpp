@@ -21,15 +21,20 @@ std::string version_of(const files::Stamp& stamp) {
   return fmt::format("{:x}-{:x}-{:x}", stamp.inode, stamp.size, stamp.modified_ns);
 }
 
+std::string version_of(const files::Stamp& stamp, std::string_view content) {
+  if (std::cmp_greater(stamp.size, max_hashed_bytes)) return version_of(stamp);
+  // Several times faster than stable_hash. Should a new library hash otherwise, a model is asked to read once more.
+  return fmt::format("{:x}-{:x}", content.size(), std::hash<std::string_view>()(content));
+}
+
 Result<FileState> state_of(const Place& place) {
-  if (files::resolve(place.absolute) != place.absolute) {
-    return failure(ErrorCode::denied, "{} has become a link to somewhere else. Nothing was changed.", place.shown);
-  }
-  const auto status = files::status(place.absolute);
-  auto content = files::read(place.absolute, max_edited_file_bytes);
-  if (content) return FileState{std::move(*content), version_of(status.stamp), status.executable};
-  if (content.error().code == ErrorCode::not_found) return FileState{};
-  return failure(content.error());
+  const auto file = files::open_regular(place.absolute, files::Links::refuse);
+  if (!file && file.error().code == ErrorCode::not_found) return FileState{};
+  if (!file) return failure(file.error());
+  auto content = files::read(*file, place.shown, max_edited_file_bytes);
+  if (!content) return failure(content.error());
+  auto version = version_of(file->stamp, *content);
+  return FileState{std::move(*content), std::move(version), file->executable};
 }
 
 Result<Change> plan_change(const Place& place, const Rewrite& rewrite) {
@@ -48,9 +53,12 @@ Result<std::string> change_file(const Place& place, const std::optional<std::str
   const auto current = state_of(place);
   if (!current) return failure(current.error());
   if (current->content != expected) return failure(ErrorCode::conflict, "{} was changed meanwhile.", place.shown);
-  if (wanted.content) return files::replace(place.absolute, *wanted.content, wanted.executable).map(version_of);
+  if (wanted.content) {
+    return files::replace(place.absolute, *wanted.content, wanted.executable, files::Links::refuse)
+        .map([&](const files::Stamp& stamp) { return version_of(stamp, *wanted.content); });
+  }
   if (!current->content) return "";
-  return files::remove(place.absolute).map([] { return std::string(); });
+  return files::remove(place.absolute, files::Links::refuse).map([] { return std::string(); });
 }
 
 }  // namespace subagentd

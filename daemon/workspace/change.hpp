@@ -9,7 +9,12 @@
 /// The one way that files of a workspace are changed. These calls block.
 namespace subagentd {
 
+/// Up to this size a file's version comes from its content, so that saving it unchanged makes no new one.
+inline constexpr std::size_t max_hashed_bytes = 1 << 20;
+
 std::string version_of(const files::Stamp& stamp);
+/// `content` is the whole file. It is not looked at if the file is larger than `max_hashed_bytes`.
+std::string version_of(const files::Stamp& stamp, std::string_view content);
 
 /// A file as it is found. It has no content if it does not exist.
 struct FileState {

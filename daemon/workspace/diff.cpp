@@ -3,6 +3,7 @@
 #include <git2.h>
 
 #include "protocol/text.hpp"
+#include "workspace/encoding.hpp"
 
 namespace subagentd {
 namespace {
@@ -32,7 +33,14 @@ Result<std::string> unified_diff(std::string_view path, const std::optional<std:
 
   const auto name = text::replace_all(path.substr(path.starts_with('/') ? 1 : 0), "\n", "\\n");
   auto diff = fmt::format("--- {}\n+++ b/{}\n", before ? "a/" + name : "/dev/null", name);
-  const auto old = before ? std::string_view(*before) : "";
+  auto old = before ? std::string_view(*before) : "";
+  // A change of encoding must show, so both are decoded or neither is.
+  const auto old_text = decode_utf16(old);
+  const auto new_text = decode_utf16(after);
+  if ((old_text || old.empty()) && (new_text || after.empty())) {
+    if (old_text) old = *old_text;
+    if (new_text) after = *new_text;
+  }
   const int outcome = git_diff_buffers(old.data(), old.size(), nullptr, after.data(), after.size(), nullptr, &options,
                                        nullptr, nullptr, on_hunk, on_line, &diff);
   if (diff.size() > max_diff_bytes) {
