@@ -27,13 +27,28 @@ struct List final : Call {
 
   Task<Result<Outcome>> run(const Context& context) override {
     const auto job = [&] {
-      return files::list(context.place.absolute, max_entries).map([&](const auto& entries) {
-        Page page(offset, max_shown);
-        for (const auto& [name, kind] : entries) page.add(name + std::string(mark_of(kind)));
-        return completed(page.text("[The folder is empty.]"));
+      return files::list(context.place.absolute, max_entries, files::Links::refuse).map([&](const auto& entries) {
+        return completed(page_of(entries, context));
       });
     };
     co_return co_await loop::offload(job);
+  }
+
+ private:
+  std::string page_of(const std::vector<files::Entry>& entries, const Context& context) const {
+    Page page(offset, max_shown);
+    bool withheld = false;
+    for (const auto& [name, kind] : entries) {
+      if (page.is_full()) break;
+      if (context.may_read.allows(context.workspace.show(files::join(context.place.absolute, name)))) {
+        page.add(name + std::string(mark_of(kind)));
+      } else {
+        withheld = true;
+      }
+    }
+    // Else a model might take a file such as .env to be missing, and write over it.
+    if (withheld) return "[Entries that you may not read are left out.]\n" + page.text("");
+    return page.text("[The folder is empty.]");
   }
 };
 

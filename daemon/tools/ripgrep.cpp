@@ -16,6 +16,8 @@ constexpr int no_match_code = 1;
 LimitedProcess::Options options_for(const Search& search, const Context& context) {
   std::vector<std::string> arguments{"rg",     "--no-config",      "--threads=1",  "--sort=path",
                                      "--null", "--no-require-git", "--glob=!.git", "--hidden"};
+  // Its complaints would name files that may not be read, and quote lines of ignore files.
+  arguments.insert(arguments.end(), {"--no-messages", "--no-ignore-messages"});
   arguments.insert(arguments.end(), search.arguments.begin(), search.arguments.end());
   arguments.insert(arguments.end(), {"--", context.place.absolute});
   return {{std::move(arguments), context.workspace.root(), context.env}, Process::Errors::apart, time_limit};
@@ -50,20 +52,81 @@ class FileFilter {
   std::optional<Workspace> folder_;
 };
 
-/// Takes the whole results off the front of `output`. A path ends with NUL, since it may hold a line end.
-void add_results(std::string& output, const Search& search, const FileFilter& filter, const Context& context,
-                 Page& page) {
-  std::string_view rest = output;
-  while (!page.is_full()) {
-    const auto path_end = rest.find('\0');
-    const auto end = search.has_lines ? rest.find('\n', path_end) : path_end;
-    if (end == std::string_view::npos) break;
-    const auto path = rest.substr(0, path_end);
-    const auto shown = context.workspace.show(path);
-    if (filter.keeps(path, shown)) search.add(page, shown, rest.substr(0, end).substr(std::min(path_end + 1, end)));
-    rest.remove_prefix(end + 1);
+/// Reads ripgrep's output. What it says of a file that may not be read leaves no trace, not even in a count: that
+/// would spell the file out, a guess at a time.
+class Results {
+ public:
+  Results(const Search& search, const FileFilter& filter, const Context& context, Page& page)
+      : search_(search), filter_(filter), context_(context), page_(page) {
+    turn_to(context.place.absolute);
   }
-  output.erase(0, output.size() - rest.size());
+
+  void add(std::string_view bytes) {
+    std::string_view rest = unread_ += bytes;
+    while (!page_.is_full() && (take_binary_notice(rest) || take_result(rest))) {
+    }
+    unread_.erase(0, unread_.size() - rest.size());
+  }
+
+ private:
+  /// A path ends with NUL, since it may hold a line end.
+  bool take_result(std::string_view& rest) {
+    const auto path_end = rest.find('\0');
+    const auto end = search_.has_lines ? rest.find('\n', path_end) : path_end;
+    if (end == std::string_view::npos) return false;
+    if (const auto path = rest.substr(0, path_end); path != path_) turn_to(path);
+    if (is_kept_) search_.add(page_, shown(), rest.substr(0, end).substr(std::min(path_end + 1, end)));
+    rest.remove_prefix(end + 1);
+    return true;
+  }
+
+  /// These lines have no NUL. They follow a match in the same file, or are about the one file that was named.
+  bool take_binary_notice(std::string_view& rest) {
+    if (!search_.has_lines || !rest.starts_with(path_)) return false;
+    const auto notice = rest.substr(path_.size());
+    if (!notice.starts_with(": binary file matches") && !notice.starts_with(": WARNING: stopped")) return false;
+    const auto end = notice.find('\n');
+    if (end == std::string_view::npos) return false;
+    if (is_kept_) search_.add(page_, shown(), " [The file is binary, and matches. No more of it is shown.]");
+    rest = notice.substr(end + 1);
+    return true;
+  }
+
+  void turn_to(std::string_view path) {
+    path_ = path;
+    // Should ripgrep ever print a notice of another form, it would show up here as part of the next path.
+    const bool is_a_path = path.find('\n') == std::string_view::npos || path.find(": ") == std::string_view::npos;
+    is_kept_ = is_a_path && filter_.keeps(path, shown()) && context_.may_read.allows(shown());
+  }
+
+  std::string_view shown() const { return context_.workspace.show(path_); }
+
+  const Search& search_;
+  const FileFilter& filter_;
+  const Context& context_;
+  Page& page_;
+  std::string unread_;
+  std::string path_;
+  bool is_kept_ = false;
+};
+
+/// ripgrep follows a link only in the path that it is given, so that path is checked before it runs, and after.
+Task<Result<void>> check_place(const Place& place) {
+  const auto look = [&] { return files::status(place.absolute, files::Links::refuse); };
+  const auto status = co_await loop::offload(look);
+  if (!status && status.error().code != ErrorCode::not_found) co_return failure(status.error());
+  if (status && status->kind != files::Kind::special) co_return Result<void>();
+  co_return failure(ErrorCode::not_found, "There is no file or folder {}.", place.shown);
+}
+
+Result<Outcome> outcome_of(const Search& search, const Page& page, const Process::Exit& exit, bool timed_out) {
+  const auto text = page.text(search.if_none);
+  if (page.is_full() || exit.code == 0 || exit.code == no_match_code) return Outcome{.output = text};
+  const auto complaint = text::trim(exit.errors);
+  if (!complaint.empty() && page.is_empty()) return failure(ErrorCode::io_failed, "The search failed. {}", complaint);
+  const auto trouble = timed_out ? fmt::format("It was stopped after {} s. Give a narrower path.", time_limit.count())
+                                 : "Some files or folders could not be read.";
+  return Outcome{.output = fmt::format("{}[The search is incomplete. {}]", text, trouble)};
 }
 
 }  // namespace
@@ -72,32 +135,25 @@ Task<Result<Outcome>> run_search(const Search& search, Page page, const Context&
   static Gate gate(std::max(2U, std::thread::hardware_concurrency()));
   const auto filter = FileFilter::make(search, context);
   if (!filter) co_return failure(filter.error());
-  const auto look = [&] { return files::status(context.place.absolute).kind; };
-  const auto kind = co_await loop::offload(look);
-  if (kind != files::Kind::file && kind != files::Kind::folder) {
-    co_return failure(ErrorCode::not_found, "There is no file or folder {}.", context.place.shown);
-  }
+  const auto before = co_await check_place(context.place);
+  if (!before) co_return failure(before.error());
 
   const auto options = options_for(search, context);
   LimitedProcess process(context.stop);
   const auto started = co_await process.start(gate, options);
   if (!started) co_return failure(started.error());
-  std::string output;
+  Results results(search, *filter, context, page);
   while (!page.is_full()) {
     const auto bytes = co_await process.read();
     if (bytes.empty()) break;
-    add_results(output += bytes, search, *filter, context, page);
+    results.add(bytes);
   }
   const auto exit = co_await process.finish();
 
   if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled.");
-  if (page.is_full() || exit.code == 0 || exit.code == no_match_code)
-    co_return Outcome{.output = page.text(search.if_none)};
-  const auto trouble = process.timed_out()
-                           ? fmt::format("It was stopped after {} s. Give a narrower path.", time_limit.count())
-                           : std::string(text::trim(exit.errors));
-  if (page.is_empty()) co_return failure(ErrorCode::io_failed, "The search failed. {}", trouble);
-  co_return Outcome{.output = fmt::format("{}[The search is incomplete. {}]", page.text(""), trouble)};
+  const auto after = co_await check_place(context.place);
+  if (!after) co_return failure(after.error());
+  co_return outcome_of(search, page, exit, process.timed_out());
 }
 
 }  // namespace subagentd::tools

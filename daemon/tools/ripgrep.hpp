@@ -6,7 +6,8 @@
 
 namespace subagentd::tools {
 
-/// A search of the call's place by ripgrep, in path order, that leaves out what git ignores.
+/// A search of the call's place by ripgrep, in path order, that leaves out what git ignores and what the
+/// agent may not read.
 struct Search {
   std::vector<std::string> arguments;
   /// Whether each path is followed by a line of the file, as it is for matches and is not for --files.
