@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -20,26 +21,37 @@ def test_the_official_sdk(fan_out, capabilities, sessions):
     assert next(iter(screen.threads.values())).messages() == ["Root's answer"]
 
 
-def test_acpx(world, fan_out):
-    def start(*arguments):
-        options = ("--agent", fan_out.agent, "--approve-all", "--ttl", PATIENCE)
-        return world.spawn(f"{CLIENTS}/node_modules/.bin/acpx", *options, *arguments, binary=NODE)
+def acpx(fan_out, *arguments):
+    options = ("--agent", fan_out.agent, "--approve-all", "--ttl", PATIENCE)
+    return fan_out.world.spawn(f"{CLIENTS}/node_modules/.bin/acpx", *options, *arguments, binary=NODE)
 
-    def finish(process):
-        output, errors = process.communicate(timeout=PATIENCE)
-        assert process.returncode == 0, errors
-        # It reports its progress there too.
-        assert all(line.startswith("[acpx]") and "error" not in line.lower() for line in errors.splitlines()), errors
-        return output
 
-    finish(start("sessions", "new"))
+def output_of(process):
+    output, errors = process.communicate(timeout=PATIENCE)
+    assert process.returncode == 0, errors
+    assert all(line.startswith("[acpx]") and "error" not in line.lower() for line in errors.splitlines()), errors
+    return output
+
+
+def test_acpx_with_one_shot_prompts(fan_out):
+    """Only in this mode does its complaint about a frame reach our end of its standard error."""
+    output = output_of(acpx(fan_out, "exec", "fan out"))
+    assert "Root's answer" in output and "[done] end_turn" in output
+    stalled = acpx(fan_out, "exec", "stall")
+    fan_out.wait_until_stalled()
+    stalled.send_signal(signal.SIGINT)
+    assert "[done] cancelled" in output_of(stalled)
+    fan_out.check()
+
+
+def test_acpx_with_a_kept_session(fan_out):
+    output_of(acpx(fan_out, "sessions", "new"))
     try:
-        output = finish(start("prompt", "fan out"))
-        assert "Root's answer" in output and "[done] end_turn" in output
-        stalled = start("prompt", "stall")
+        assert "[done] end_turn" in output_of(acpx(fan_out, "prompt", "fan out"))
+        stalled = acpx(fan_out, "prompt", "stall")
         fan_out.wait_until_stalled()
-        finish(start("cancel"))
-        assert "[done] cancelled" in finish(stalled)
+        output_of(acpx(fan_out, "cancel"))
+        assert "[done] cancelled" in output_of(stalled)
     finally:
-        finish(start("sessions", "close"))  # This ends the process that it keeps in the background.
+        output_of(acpx(fan_out, "sessions", "close"))  # This ends the process that it keeps in the background.
     fan_out.check()
