@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "cli/cli.hpp"
+#include "platform/keeper.hpp"
 #include "platform/launcher.hpp"
 #include "platform/locations.hpp"
 #include "platform/socket.hpp"
@@ -61,6 +62,7 @@ class Program final : public cli::Host {
 
 int main(int count, char** arguments) {
   subagentd::this_process::prepare();
+  if (count == 2 && arguments[1] == subagentd::keeper::argument) return subagentd::keeper::serve();
   subagentd::Program program;
   return subagentd::cli::run_command_line({arguments, static_cast<std::size_t>(count)}, program);
 }

@@ -4,10 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "protocol/json/traits.hpp"
+
 namespace subagentd::permission {
 
 /// What a command asks for beyond the sandbox's usual bounds. Each takes an approval or a setting.
 enum class Escape : std::uint8_t { none, network, whole };
+constexpr auto names_of(Escape) { return names("none", "network", "whole"); }
 
 /// Whether an agent may read a file without asking. A copy may be used on any thread.
 struct ReadFilter {
@@ -26,6 +29,10 @@ struct Confinement {
   std::vector<std::string> hidden;
   /// This workspace's own, for the caches of build tools. It need not exist yet.
   std::string cache_folder;
+  /// Folders that it may read even if they lie in a hidden one or in /tmp, such as the tree's saved output.
+  std::vector<std::string> readable;
+  /// For an isolated worktree, the workspace that it was made from: readable, less what the read filter refuses.
+  std::string origin;
 };
 
 }  // namespace subagentd::permission

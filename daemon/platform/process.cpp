@@ -2,60 +2,49 @@
 
 #include <fcntl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
 #include <csignal>
 
 #include "platform/files.hpp"
+#include "platform/keeper.hpp"
 
 namespace subagentd {
 namespace {
 
 constexpr std::size_t kept_error_bytes = 2048;
 
-void kill_and_reap(pid_t pid) {
-  kill(-pid, SIGKILL);
-  waitpid(pid, nullptr, 0);
-}
-
 }  // namespace
 
-Result<std::unique_ptr<Process>> Process::start(const Command& command, Errors errors) {
+Result<std::unique_ptr<Process>> Process::start(const Command& command, Errors errors, const Fd& input,
+                                                const Preparation& preparation) {
+  Fd error_file(errors == Errors::apart ? memfd_create("errors", MFD_CLOEXEC) : -1);
+  auto process = start(command, error_file, input, preparation);
+  if (process) (*process)->errors_ = std::move(error_file);
+  return process;
+}
+
+Result<std::unique_ptr<Process>> Process::start(const Command& command, const Fd& errors, const Fd& input,
+                                                const Preparation& preparation) {
   auto pipe = Pipe::open();
   if (!pipe) return failure(pipe.error());
   fcntl(pipe->read_end.get(), F_SETFL, O_NONBLOCK);
-  Fd error_file(errors == Errors::apart ? memfd_create("errors", MFD_CLOEXEC) : -1);
-
-  const auto pid = spawn(command, pipe->write_end, error_file ? error_file : pipe->write_end);
-  if (!pid) return failure(pid.error());
-  // glibc 2.36 declares pidfd_open without C linkage.
-  Fd handle(static_cast<int>(syscall(SYS_pidfd_open, *pid, 0)));
-  if (!handle) {
-    auto error = system_failure("watch", command.arguments[0]);
-    kill_and_reap(*pid);
-    return error;
-  }
-  return std::make_unique<Process>(*pid, std::move(handle), std::move(pipe->read_end), std::move(error_file));
+  auto line = keeper::start({command, preparation}, pipe->write_end, errors ? errors : pipe->write_end, input);
+  if (!line) return failure(line.error());
+  return std::make_unique<Process>(std::move(*line), std::move(pipe->read_end));
 }
 
-Process::Process(pid_t pid, Fd handle, Fd output, Fd errors)
-    : pid_(pid),
-      handle_(std::move(handle)),
+Process::Process(Fd keeper, Fd output)
+    : keeper_(std::move(keeper)),
       output_(std::move(output)),
-      errors_(std::move(errors)),
-      handle_watch_(handle_.get()),
+      keeper_watch_(keeper_.get()),
       output_watch_(output_.get()) {
-  handle_watch_.when(loop::Ready::readable, [this] {
+  keeper_watch_.when(loop::Ready::readable, [this] {
     exited_ = true;
-    kill(-pid_, SIGKILL);  // It is not reaped yet, so the id is still its own.
     changed_.notify_all();
   });
-}
-
-Process::~Process() {
-  if (!reaped_) kill_and_reap(pid_);
 }
 
 Task<std::string> Process::read(std::stop_token stop) {
@@ -72,21 +61,11 @@ Task<std::string> Process::read(std::stop_token stop) {
 }
 
 Task<Process::Exit> Process::finish() {
-  // The pipe ends when its last writer has gone. Until then, something of this command is alive.
-  char byte = 0;
-  if (!exited_ || ::read(output_.get(), &byte, 1) != 0) {
-    kill(-pid_, SIGKILL);
-    const auto sweep = [this] {
-      kill_session(pid_);
-      return true;
-    };
-    co_await loop::offload(sweep);
-  }
+  shutdown(keeper_.get(), SHUT_WR);
   while (!exited_) co_await changed_.wait();
 
-  int status = 0;
-  waitpid(pid_, &status, 0);
-  reaped_ = true;
+  int status = W_EXITCODE(0, SIGKILL);  // If the keeper says nothing, it was killed itself.
+  std::ignore = recv(keeper_.get(), &status, sizeof status, MSG_DONTWAIT);
   Exit exit;
   if (WIFEXITED(status)) exit.code = WEXITSTATUS(status);
   if (WIFSIGNALED(status)) exit.signal = WTERMSIG(status);

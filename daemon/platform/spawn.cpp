@@ -4,9 +4,7 @@
 #include <spawn.h>
 
 #include <array>
-#include <charconv>
 #include <csignal>
-#include <thread>
 
 #include "platform/files.hpp"
 #include "protocol/text.hpp"
@@ -14,42 +12,12 @@
 namespace subagentd {
 namespace {
 
-Result<std::string> find_program(const std::string& name, const Environment& env) {
-  if (name.starts_with('/')) return name;
-  const auto search = fmt::format("{}:/usr/local/bin:/usr/bin:/bin", env["PATH"]);
-  for (std::string_view rest = search; !rest.empty();) {
-    const auto folder = text::take_until(rest, ':');
-    // A relative entry would run whatever a cloned repository put there.
-    auto path = files::join(folder, name);
-    if (folder.starts_with('/') && access(path.c_str(), X_OK) == 0) return path;
-  }
-  return failure(ErrorCode::not_found, "The program {} is not installed, or not on PATH.", name);
-}
-
 std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
   for (auto& string : strings) pointers.push_back(string.data());
   pointers.push_back(nullptr);
   return pointers;
-}
-
-bool is_running(pid_t pid) {
-  const auto stat = files::read(fmt::format("/proc/{}/stat", pid), 4096);
-  return stat && stat->find(") Z ", stat->rfind(')')) == std::string::npos;
-}
-
-/// Says whether there was any to kill.
-bool kill_members(pid_t session) {
-  const auto entries = files::list("/proc", SIZE_MAX);
-  if (!entries) return false;
-  bool found = false;
-  for (const auto& [name, kind] : *entries) {
-    pid_t pid = 0;
-    std::from_chars(name.data(), name.data() + name.size(), pid);
-    if (pid > 0 && getsid(pid) == session && is_running(pid)) found |= kill(pid, SIGKILL) == 0;
-  }
-  return found;
 }
 
 }  // namespace
@@ -60,12 +28,31 @@ Result<Pipe> Pipe::open() {
   return Pipe{Fd(ends[0]), Fd(ends[1])};
 }
 
-Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input) {
-  auto arguments = command.arguments;
-  for (const auto& argument : arguments) {
+Result<std::string> find_program(const Command& command) {
+  for (const auto& argument : command.arguments) {
     if (argument.find('\0') != std::string::npos) return failure(ErrorCode::invalid_params, "It holds a NUL byte.");
   }
-  const auto program = find_program(arguments.at(0), command.env);
+  const auto& name = command.arguments.at(0);
+  if (name.starts_with('/')) return name;
+  const auto search = fmt::format("{}:/usr/local/bin:/usr/bin:/bin", command.env["PATH"]);
+  std::optional<std::string> in_workspace;
+  for (std::string_view rest = search; !rest.empty();) {
+    const auto folder = text::take_until(rest, ':');
+    // A relative entry would run whatever a cloned repository put there.
+    auto path = files::join(folder, name);
+    if (!folder.starts_with('/') || access(path.c_str(), X_OK) != 0) continue;
+    // A sandboxed command can plant a program in an activated .venv/bin, so such a folder comes last.
+    if (command.folder == "/" || !files::is_within(folder, command.folder)) return path;
+    if (!in_workspace) in_workspace = std::move(path);
+  }
+  if (in_workspace) return *in_workspace;
+  return failure(ErrorCode::not_found, "The program {} is not installed, or not on PATH.", name);
+}
+
+Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input,
+                    std::span<const Fd> more) {
+  auto arguments = command.arguments;
+  const auto program = find_program(command);
   if (!program) return failure(program.error());
   std::vector<std::string> variables;
   for (const auto& [name, value] : command.env.variables()) variables.push_back(fmt::format("{}={}", name, value));
@@ -79,7 +66,9 @@ Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, 
   } else {
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  int next = STDERR_FILENO + 1;
+  for (const auto& each : more) posix_spawn_file_actions_adddup2(&actions, each.get(), next++);
+  posix_spawn_file_actions_addclosefrom_np(&actions, next);
   posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
 
   posix_spawnattr_t attributes;
@@ -98,14 +87,6 @@ Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, 
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) return system_failure("run", fmt::format("{} in {}", *program, command.folder), error);
   return pid;
-}
-
-void kill_session(pid_t leader) {
-  // Programs such as timeout leave the process group, but not the session. One stuck in the kernel is given up on.
-  constexpr int max_rounds = 500;
-  for (int round = 0; round < max_rounds && kill_members(leader); ++round) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  }
 }
 
 }  // namespace subagentd

@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,11 +24,13 @@ struct Pipe {
   static Result<Pipe> open();
 };
 
-/// Starts a command in a session of its own, with default signals and no other descriptor of ours.
-/// The caller reaps it.
-Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input = Fd());
+/// The path of the command's program. Fails for a command that cannot be run.
+Result<std::string> find_program(const Command& command);
 
-/// Kills every process of the session that `leader` began, and waits until they run no more. Blocks.
-void kill_session(pid_t leader);
+/// Starts a command in a session of its own, with default signals and no other descriptor of ours. `more` become its
+/// descriptors from 3 on, and must have higher numbers than those. The caller reaps it.
+/// Nothing ends it when we end: for that, see Process.
+Result<pid_t> spawn(const Command& command, const Fd& output, const Fd& errors, const Fd& input = Fd(),
+                    std::span<const Fd> more = {});
 
 }  // namespace subagentd

@@ -11,6 +11,7 @@ class LimitedProcess {
     Command command;
     Process::Errors errors = Process::Errors::with_output;
     std::chrono::seconds time_limit{};
+    Preparation preparation;
   };
 
   explicit LimitedProcess(const std::stop_token& stop) : stop_(stop) {}
@@ -18,7 +19,7 @@ class LimitedProcess {
   Task<Result<void>> start(Gate& gate, const Options& options) {
     permit_ = co_await gate.enter(stop_.token());
     if (!permit_) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
-    auto process = Process::start(options.command, options.errors);
+    auto process = Process::start(options.command, options.errors, Fd(), options.preparation);
     if (!process) co_return failure(process.error());
     process_ = std::move(*process);
     timer_.start(options.time_limit, [this] {

@@ -1,0 +1,136 @@
+#include "tools/sandbox/confine.hpp"
+
+#include "permission/sensitive_paths.hpp"
+#include "platform/files.hpp"
+#include "platform/locations.hpp"
+#include "platform/sandbox.hpp"
+#include "protocol/text.hpp"
+#include "tools/sandbox/survey.hpp"
+#include "tools/sandbox/variables.hpp"
+
+namespace subagentd::tools {
+namespace {
+
+using sandbox::View;
+
+/// A comment in most of the formats that hold secrets, so a program that loads the file carries on without them.
+constexpr std::string_view stand_in_text = "# The sandbox hides this file.\n";
+
+std::string resolved(const std::string& path) { return files::resolve(path).value_or(path); }
+
+/// Where the path in a file of git's leads, from `folder`.
+std::optional<std::string> git_pointer(const std::string& folder, std::string_view name, std::string_view prefix) {
+  const auto content = files::read(files::join(folder, name), PATH_MAX);
+  if (!content || !content->starts_with(prefix)) return std::nullopt;
+  const auto path = text::trim(std::string_view(*content).substr(prefix.size()));
+  auto target = resolved(path.starts_with('/') ? std::string(path) : files::join(folder, path));
+  if (files::status(files::join(target, "HEAD")).kind != files::Kind::file) return std::nullopt;
+  return target;
+}
+
+/// A worktree or a submodule has its repository elsewhere.
+void add_repository(View& view, const std::string& workspace) {
+  const auto own = git_pointer(workspace, ".git", "gitdir:");
+  if (!own) return;
+  view.reveal(*own);
+  if (const auto common = git_pointer(*own, "commondir", "")) view.reveal(*common);
+}
+
+void add_toolchains(View& view, const Environment& env) {
+  for (const auto* variable : {"PATH", "VIRTUAL_ENV", "CONDA_PREFIX"}) {
+    for (auto rest = env[variable]; !rest.empty();) {
+      const auto folder = text::take_until(rest, ':');
+      if (folder.starts_with('/')) view.show(std::string(folder));
+    }
+  }
+}
+
+void add_home(View& view, const Environment& env) {
+  const auto home = locations::home(env);
+  view.show(home);
+  for (const auto secret : permission::secrets_in_home()) {
+    constexpr std::string_view config = ".config/";
+    std::vector places{files::join(home, secret)};
+    if (secret.starts_with(config) && env["XDG_CONFIG_HOME"].starts_with('/')) {
+      places.push_back(files::join(env["XDG_CONFIG_HOME"], secret.substr(config.size())));
+    }
+    for (const auto& place : places) {
+      if (access(place.c_str(), F_OK) == 0) view.hide(resolved(place));
+    }
+  }
+}
+
+Result<void> add_findings(View& view, const std::string& folder, const permission::ReadFilter& may_read) {
+  return survey(folder, may_read).map([&](const Findings& found) {
+    for (const auto& path : found.protected_paths) view.freeze(resolved(path));
+    for (const auto& path : found.refused) {
+      // A link to a folder, such as a virtualenv named .env, is no secret.
+      const auto target = resolved(path);
+      if (target == path || files::status(target).kind == files::Kind::file) view.hide(target);
+    }
+  });
+}
+
+void reserve_protected_paths(View& view, const std::string& workspace, const std::string& home) {
+  const auto reserve = [&](const std::string& folder, std::span<const std::string_view> paths) {
+    for (const auto path : paths) {
+      // A placeholder that `ls` and `*.json` find would mislead every command.
+      if (path.starts_with('.')) view.reserve(resolved(files::join(folder, path)));
+    }
+  };
+  reserve(workspace, permission::protected_in_project());
+  if (!files::is_within(home, workspace)) return;
+  reserve(home, permission::protected_in_project());
+  reserve(home, permission::protected_in_home());
+}
+
+Result<View> view_for(const Command& command, const permission::Confinement& bounds,
+                      const permission::ReadFilter& may_read) {
+  const auto& workspace = command.folder;
+  auto view = sandbox::view_of_machine(command.env);
+  add_home(view, command.env);
+  add_toolchains(view, command.env);
+  add_repository(view, workspace);
+  for (const auto& path : bounds.readable) view.reveal(path);
+  for (const auto& path : bounds.hidden) {
+    view.hide(path);
+    if (files::is_within(path, workspace)) view.reserve(path);
+  }
+  // In a folder that is closed to us no placeholder can be made, yet its owner's command could open it.
+  if (bounds.may_write_workspace && access(workspace.c_str(), W_OK) == 0) {
+    view.allow_writing(workspace);
+    reserve_protected_paths(view, workspace, resolved(locations::home(command.env)));
+  } else {
+    view.reveal(workspace);
+  }
+  if (!bounds.origin.empty()) {
+    view.reveal(bounds.origin);
+    if (auto added = add_findings(view, bounds.origin, may_read); !added) return failure(added.error());
+  }
+  return add_findings(view, workspace, may_read).map([&] { return std::move(view); });
+}
+
+Result<void> make_stand_in(const std::string& path) {
+  if (files::status(path).kind == files::Kind::file) return {};
+  return files::replace(path, stand_in_text).map([](const files::Stamp&) {});
+}
+
+}  // namespace
+
+Result<keeper::Order> confine(Command command, const permission::Confinement& bounds,
+                              const permission::ReadFilter& may_read) {
+  if (command.folder == "/") return failure(ErrorCode::bad_workspace, "The workspace is the whole machine.");
+  const auto own_folder = resolved(bounds.cache_folder);
+  const auto caches = files::join(own_folder, "tools");
+  const auto stand_in = files::join(own_folder, "hidden");
+  auto view = files::make_private_folder(caches).and_then([&] { return make_stand_in(stand_in); }).and_then([&] {
+    return view_for(command, bounds, may_read);
+  });
+  if (!view) return failure(view.error());
+  view->allow_writing(caches);
+  command.env = sandbox_variables(command.env, caches, bounds.may_use_network);
+  return sandbox::confine(command, view->mounts(stand_in),
+                          bounds.may_use_network ? sandbox::Network::shared : sandbox::Network::none);
+}
+
+}  // namespace subagentd::tools
