@@ -160,6 +160,8 @@ TEST_CASE("a form that shfmt reads otherwise than bash or dash could be any comm
     cat <<"E"ND⏎a⏎END⏎deploy x
     echo `echo '`; deploy x; `'`
     echo {$,}{a@P}
+    echo "${a:-"$\(deploy x)"}"
+    echo "${a:-"$""(deploy x)"}"
     !(deploy x)
     time -- deploy x
     coproc deploy x | cat
@@ -200,6 +202,29 @@ TEST_CASE("words are unquoted and expanded as bash does") {
   CHECK(words_of(R"(a ~/b "$HOME/c" ~root d=~/e HEAD~1)") == "[a][~/b][~/c]<~root><d=~/e>[HEAD~1]!");
   CHECK(words_of(R"(a $b *.c \* {1..3})") == "[a]<$b><*.c>[*]<{1..3}>!");
   CHECK(words_of("timeout 5 make") == "[timeout][5][make];[make]!");
+}
+
+TEST_CASE("a variable is expanded only where nothing can have changed it") {
+  CHECK(words_of("a=b; c='d/e' && make $a \"${c}.o\"") == "[make][b][d/e.o]!");
+  CHECK(denied("deploy *", "tool=deploy; $tool x") == Match::yes);
+  for_each_row(R"rows(
+    a=b; a=c; make $a
+    a=b; while :; do make $a; read a; done
+    a=b; eval 'a''=c'; make $a
+    a=1; ((a++)); make $a
+    a=b; IFS=b; make $a
+    a=b; source c; make $a
+    a=b; bash -c 'make $a'
+    a='b c'; make $a
+    a+=b; make $a
+    _=a; : b; make $_
+    a=b | :; make $a
+    a=b && : & make $a
+    (a=b); make $a
+    false && a=b; make $a
+    a=b; make $a{c,d}
+  )rows",
+               [](const std::string& line) { CHECK(denied("make z *", line) == Match::maybe); });
 }
 
 TEST_CASE("a line of plain words needs no parser, and is read as the parser would read it") {
@@ -265,6 +290,7 @@ TEST_CASE("an allow covers its own command and nothing else") {
 TEST_CASE("a deny sees past options, their order and the program's folder") {
   CHECK(denied("git push *", "git -C x -c a=b --no-pager push origin") == Match::yes);
   CHECK(denied("git push *", "git $a") == Match::maybe);
+  CHECK(denied("git push *", "git -C $a") == Match::maybe);
   CHECK(denied("git push *", "git commit -m push") == Match::no);
   CHECK(denied("git push *", "git -C push status") == Match::no);
   CHECK(denied("git push *", "git add $a") == Match::no);

@@ -73,6 +73,12 @@ constexpr std::string_view frames[] = {
     "trap % EXIT",
     "echo % | bash",
     "v=%; $v",
+    "v=echo; u=deploy; @",
+    "u=echo; @",
+    "echo \"${u:-\"$( @ )\"}\"",
+    "(( $( @ ) ))",
+    "w[$( @ )]=1",
+    "echo $(cat <<E\nE\n@\n)",
     "v=%; eval \"$v\"",
     "v='w[$('%')]'; echo $((v))",
     "v='w[$('%')]'; echo ${PWD:v}",
@@ -113,6 +119,7 @@ class Lines {
   std::minstd_rand random_;
 };
 
+/// For one line only, since that may leave a job running.
 class Playground {
  public:
   Playground() {
@@ -122,12 +129,13 @@ class Playground {
   }
   Playground(const Playground&) = delete;
   Playground& operator=(const Playground&) = delete;
-  ~Playground() { fs::remove_all(root_); }
+  ~Playground() {
+    std::error_code ignored;
+    fs::remove_all(root_, ignored);
+  }
 
   void run(const std::string& line) const {
     const auto stub = root_ / "work/bin/deploy";
-    fs::remove_all(root_ / "work");
-    fs::remove(root_ / "ran");
     fs::create_directories(stub.parent_path());
     std::ofstream(stub) << "#!/bin/sh\n: > " << root_ / "ran" << "\n";
     fs::permissions(stub, fs::perms::owner_all);
@@ -152,7 +160,6 @@ unsigned setting(const char* name, unsigned otherwise) {
 }  // namespace
 
 TEST_CASE("whatever bash runs or writes, the analysis has foreseen") {
-  const Playground playground;
   Lines lines(setting("SHELL_TEST_SEED", 1));
   const auto count = setting("SHELL_TEST_LINES", 300);
   unsigned deployed = 0;
@@ -160,6 +167,7 @@ TEST_CASE("whatever bash runs or writes, the analysis has foreseen") {
   for (unsigned round = 0; round < count; ++round) {
     const auto line = lines.next();
     INFO(line);
+    const Playground playground;
     playground.run(line);
     if (playground.changed()) CHECK_FALSE(is_harmless(line));
     if (!playground.deployed()) continue;

@@ -46,6 +46,7 @@ TEST_CASE("ordinary exploring is harmless") {
     while IFS= read -r line; do printf '%s\n' "$line"; done < list
     diff -u <(sort a) <(sort b)
     LC_ALL=C timeout 5 /usr/bin/du -sh .
+    FILE=src/a.c; sed -n 1,5p $FILE
     date +%F; tree -L 2; [ -d src ] && stat -c %s src
     bash -c 'ls | wc -l'
   )rows",
@@ -60,7 +61,12 @@ TEST_CASE("a harmless program is not so with a flag that writes or runs somethin
     ls 1<> f
     echo a 1< f > /dev/stdout
     cat < /dev/tcp/127.0.0.1/9
+    bash -c 'echo a > /dev/stdout' 1< f
     cat < $a
+    find . -ok sort {} + -name -o -name \;
+    xargs -I CI env DEBUG=1 CI=1 git diff
+    LC_ALL=zh_CN.GBK bash -c ls
+    tree -P -- -o f
     find . -delete
     find . -fprint f
     find . -exec rm {} +
@@ -129,6 +135,7 @@ TEST_CASE("the paths of a harmless command are reads") {
   CHECK(reads("cat src/*.c; wc -l *.c; ls src/*") == "src/+ .+ src/");
   CHECK(reads("cat $a; cat src/*/../../b; cat .*/c; wc --files0-from=d; cat /proc/self/cwd/e") == "? ? ? ? ?");
   CHECK(reads("git -C lib show HEAD:.env") == "lib lib/HEAD:.env lib/.env");
+  CHECK(reads("echo /etc/*; for a in ~/*; do :; done; awk 1 -v b") == "/etc/ ~/ -v b");
   CHECK(reads("find src -exec cat {} +") == "src src+");
   CHECK(reads("make a; cat <(echo b) /dev/null").empty());
 }

@@ -29,7 +29,7 @@ std::optional<std::vector<Argument>> plain_words(std::string_view source) {
 
 /// No program has such a name, so bash or a wrapper reads these words otherwise than we did.
 bool is_misread(std::string_view program) {
-  return program.starts_with('-') || contains(program, "=") || among(program, reserved_words);
+  return program.starts_with('-') || (program != "[" && contains_any(program, "= [")) || among(program, reserved_words);
 }
 
 void forget_relative_paths(std::span<FileUse> uses) {
@@ -72,6 +72,7 @@ Outcome Analysis::run_command(Arguments words, std::span<const Assignment> prefi
     for (const auto& [path, sight] : effects.reads) {
       if (!path.is("-")) read(path, sight, context.folders);
     }
+    if (effects.reads.empty() && effects.commands.empty()) list_globs(words, context.folders);
   }
   if (effects.runs_unknown) run_unknown("what " + words[0].text + " runs");
   if (effects.changes_meanings) change_meanings();
@@ -101,6 +102,7 @@ void Analysis::run_unknown(std::string_view as_written) {
 
 bool Analysis::note(const Assignment& assignment) {
   arithmetic_.note(assignment);
+  constants_.note(assignment);
   const auto influence = influence_of(assignment);
   if (influence == Influence::runs_code) run_unknown(assignment.name + "=...");
   return influence != Influence::none;
@@ -108,6 +110,10 @@ bool Analysis::note(const Assignment& assignment) {
 
 void Analysis::assign(const Assignment& assignment) {
   if (note(assignment)) change_meanings();
+}
+
+void Analysis::define_constant(const Assignment& assignment) {
+  if (guessing_ == Guessing::constants) constants_.define(assignment);
 }
 
 void Analysis::evaluate(std::string_view arithmetic) {
@@ -127,10 +133,16 @@ void Analysis::write(const Argument& path, const Folders& folders) {
   add_use(script_.writes, path.path(), false, folders);
 }
 
+void Analysis::list_globs(Arguments words, const Folders& folders) {
+  for (const auto& word : words) {
+    if (!word.bound.empty()) read(word, Sight::names, folders);
+  }
+}
+
 void Analysis::add_use(std::vector<FileUse>& uses, const Word& path, bool recursive, const Folders& folders) {
   for (auto& file : folders.locate(path)) {
     // These lead somewhere else for the command than for whoever resolves them beforehand.
-    file.known &= !contains_any(file.text, "proc/self proc/thread-self dev/fd");
+    file.known &= !contains_any(file.text, "proc/self proc/thread-self dev/fd dev/std");
     if (has_room()) uses.push_back({std::move(file), recursive});
   }
 }
@@ -151,7 +163,14 @@ bool Analysis::has_room() {
   return !overflowed_;
 }
 
+bool Analysis::guessed_wrong() const {
+  const auto is_unknown = [](const Invocation& each) { return !each.words[0].known; };
+  return constants_.were_used() && (meanings_changed_ || constants_.may_have_changed(arithmetic_) ||
+                                    std::ranges::any_of(script_.invocations, is_unknown));
+}
+
 Script Analysis::finish() && {
+  if (reopens_output_ && opens_input_) script_.writes.push_back({{"/dev/stdout", false}});
   if (const auto name = arithmetic_.doubtful_variable()) run_unknown("$((" + *name + "))");
   if (overflowed_) {
     const Word rest{"the rest of a very long command", false};
@@ -174,9 +193,14 @@ Script Analysis::finish() && {
 }  // namespace shell
 
 Script analyse(std::string_view command_line, const SyntaxReader& read_syntax) {
-  shell::Analysis analysis(read_syntax);
-  analysis.run_text(command_line, {});
-  return std::move(analysis).finish();
+  using shell::Analysis;
+  Analysis hopeful(read_syntax, Analysis::Guessing::constants);
+  hopeful.run_text(command_line, {});
+  if (!hopeful.guessed_wrong()) return std::move(hopeful).finish();
+
+  Analysis careful(read_syntax, Analysis::Guessing::nothing);
+  careful.run_text(command_line, {});
+  return std::move(careful).finish();
 }
 
 }  // namespace subagentd::permission

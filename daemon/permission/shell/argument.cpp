@@ -147,7 +147,13 @@ void WordBuilder::add_ansi_c(std::string_view source) {
   }
 }
 
+void WordBuilder::add_value(std::string_view value) {
+  add_quoted(value);
+  has_variable_ = true;
+}
+
 void WordBuilder::add_home() {
+  has_variable_ = true;
   text_ += '~';
   marks_ += home;
 }
@@ -167,7 +173,8 @@ std::optional<std::vector<Argument>> WordBuilder::expand(std::string_view as_wri
   std::vector<Marked> words;
   // Empty quotes leave no mark, yet decide whether a tilde that braces bring to the front expands.
   const bool doubtful_tilde = marks_.find('~', 1) != npos || marks_.starts_with("~{");
-  if (text_.size() > max_expanded_bytes || doubtful_tilde || !expand_braces(word, words)) {
+  // Braces expand first, so $a{b,c} is $ab $ac.
+  if (text_.size() > max_expanded_bytes || doubtful_tilde || has_variable_ || !expand_braces(word, words)) {
     return std::vector{Argument{std::string(as_written), Kind::any}};
   }
   std::vector<Argument> arguments;
@@ -200,6 +207,14 @@ bool is_name_character(char character) {
 
 bool is_name(std::string_view text) {
   return !text.empty() && !is_number(text.substr(0, 1)) && std::ranges::all_of(text, is_name_character);
+}
+
+std::string_view plain_text(std::string_view written) {
+  if (written.size() > 2 && contains("'\"", written.substr(0, 1)) && written.back() == written.front()) {
+    written = written.substr(1, written.size() - 2);
+  }
+  const auto is_plain = [](char each) { return is_name_character(each) || contains("-./", {&each, 1}); };
+  return std::ranges::all_of(written, is_plain) ? written : std::string_view();
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -51,6 +51,8 @@ class WordBuilder {
   /// What stands between $' and '.
   void add_ansi_c(std::string_view source);
   void add_home();
+  /// The value of a variable, which neither splits nor is a glob.
+  void add_value(std::string_view value);
   void add_unknown(Argument::Kind kind);
 
   /// Nothing if brace expansion could put together a substitution that the source does not show.
@@ -61,6 +63,7 @@ class WordBuilder {
   std::string marks_;
   std::string text_;
   bool starts_quoted_ = false;
+  bool has_variable_ = false;
 };
 
 /// Whether `word` is in a list of words that are separated by spaces.
@@ -71,6 +74,8 @@ bool is_number(std::string_view text);
 bool is_name_character(char character);
 /// Whether it can name a variable, with no subscript.
 bool is_name(std::string_view text);
+/// The text of a word that has only letters, digits and _-./ and is quoted as a whole if at all. Else empty.
+std::string_view plain_text(std::string_view written);
 std::string_view base_name(std::string_view path);
 
 }  // namespace subagentd::permission::shell

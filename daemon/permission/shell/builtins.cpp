@@ -86,7 +86,7 @@ Effects declare(std::string_view name, Arguments arguments) {
 Effects set(Arguments arguments) {
   const auto is_benign = [](const Argument& argument) {
     const std::string_view text = argument.text;
-    const bool letters = text.find_first_of("-+") == 0 && text.find_first_not_of("euxvo", 1) == std::string_view::npos;
+    const bool letters = text.find_first_of("-+") == 0 && text.find_first_not_of("eEuxvo", 1) == std::string_view::npos;
     return argument.known() && (letters || among(text, "errexit nounset pipefail xtrace verbose"));
   };
   if (std::ranges::all_of(arguments, is_benign)) return {.harmless = !arguments.empty()};

@@ -26,8 +26,8 @@ Assignment Assignment::of(const Argument& argument, bool exported) {
   const auto equals = text.find('=');
   auto name = text.substr(0, equals);
   if (name.ends_with('+')) name.remove_suffix(1);
-  const bool number = argument.known() && equals != std::string_view::npos && is_number(text.substr(equals + 1));
-  return {std::string(name), exported, number};
+  const auto value = argument.known() && equals != std::string_view::npos ? text.substr(equals + 1) : "";
+  return {std::string(name), exported, is_number(value), std::string(name.size() == equals ? value : "")};
 }
 
 Effects effects_of(Arguments words) {

@@ -12,6 +12,7 @@ struct Assignment {
   std::string name;
   bool exported = false;
   bool number = false;  ///< The value is certainly a number.
+  std::string value;    ///< Empty unless it is known.
 
   /// From NAME=VALUE, or from NAME alone.
   static Assignment of(const Argument& argument, bool exported);

@@ -60,7 +60,7 @@ void Walker::part(Json node, WordBuilder& builder, Quoting quoting, const Contex
     analysis_.evaluate(source.substr(source.starts_with('$') ? 1 : 0));
   } else if (type == "CmdSubst" && node["Backquotes"].exists()) {
     backquotes(node, quoting, context);
-  } else if (type == "CmdSubst" || type == "ProcSubst") {
+  } else if ((type == "CmdSubst" && source_of(node).starts_with("$(")) || type == "ProcSubst") {
     statements(node["Stmts"], context);
   } else {
     give_up_on(node);
@@ -71,10 +71,14 @@ void Walker::part(Json node, WordBuilder& builder, Quoting quoting, const Contex
 void Walker::parameter(Json node, WordBuilder& builder, Quoting quoting, const Context& context) {
   const auto source = source_of(node);
   const auto name = node["Param"]["Value"].string();
-  if (source == "$HOME" || source == "${HOME}") return builder.add_home();
+  if (source.substr(1) == name || source == fmt::format("${{{}}}", name)) {
+    if (name == "HOME") return builder.add_home();
+    if (const auto* value = outermost_ ? analysis_.constant(name) : nullptr) return builder.add_value(*value);
+  }
 
-  // ${!name} and ${name@P} evaluate a value. Whether single quotes quote in here depends on the operator.
-  if (node["Excl"].exists() || contains_any(source, "@P ' `")) give_up_on(node);
+  // ${!name} and ${name@P} evaluate a value. What quotes do in here depends on the operator and the outer quotes.
+  const bool nests_quotes = quoting != Quoting::none && contains(source, "\"");
+  if (node["Excl"].exists() || nests_quotes || contains_any(source, "@P ' `")) give_up_on(node);
   subscript(node["Index"]);
   for (const Json bound : {node["Slice"]["Offset"], node["Slice"]["Length"]}) {
     if (bound.exists()) analysis_.evaluate(source_of(bound));

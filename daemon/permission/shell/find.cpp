@@ -23,12 +23,12 @@ Argument found_in(Arguments folders) {
 }
 
 /// Takes the command of an -exec, up to its end. Nothing if an unknown word might be that end.
-std::optional<std::vector<Argument>> take_command(Arguments& rest, const Argument& found) {
+std::optional<std::vector<Argument>> take_command(Arguments& rest, const Argument& found, bool may_batch) {
   std::vector<Argument> command;
   while (!rest.empty()) {
     const Argument& word = rest.front();
     rest = rest.subspan(1);
-    if (word.is(";") || (word.is("+") && !command.empty() && contains(command.back().text, "{}"))) return command;
+    if (word.is(";") || (may_batch && word.is("+") && !command.empty() && command.back().text == "{}")) return command;
     if (!word.known() && !word.starts_plainly) break;
     if (word.is("{}")) {
       command.push_back(found);
@@ -60,7 +60,7 @@ Effects find_effects(Arguments arguments) {
       effects.harmless = false;
       effects.runs_unknown |= word.may_be_option();
     } else if (among(word.text, "-exec -execdir -ok -okdir")) {
-      auto command = take_command(rest, found_in(folders));
+      auto command = take_command(rest, found_in(folders), word.text.starts_with("-exec"));
       effects.runs_unknown |= lost || !command;
       if (command) effects.commands.push_back(std::move(*command));
       if (word.text.ends_with("dir")) effects.place = Effects::Place::unknown_folder;

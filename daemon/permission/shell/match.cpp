@@ -103,16 +103,20 @@ bool is_option(const Word& word) { return word.known && word.text.size() > 1 && 
 /// Also tries the arguments without the options that come before a subcommand, as in `git -C x push`.
 Match match_past_options(std::string_view pattern, const Word& program, Words arguments) {
   constexpr std::size_t max_skipped = 32;
-  constexpr std::string_view known_to_take_value = "-C -c --git-dir --work-tree --namespace --context --prefix";
+  const auto takes_value = [&](const Word& option) {
+    return program.text == "git" && among(option.text, "-C -c --git-dir --work-tree --namespace");
+  };
   auto best = match_words(pattern, program, arguments);
   auto ceiling = Match::yes;
   for (std::size_t at = 0; at < arguments.size() && best != Match::yes; ++at) {
     if (!is_option(arguments[at])) {
       if (at == 0 || !is_option(arguments[at - 1]) || contains(arguments[at - 1].text, "=")) break;
-      if (!among(arguments[at - 1].text, known_to_take_value)) ceiling = Match::maybe;
+      if (!takes_value(arguments[at - 1])) ceiling = Match::maybe;
     }
-    if (at == max_skipped) return std::max(best, match_words(pattern, program, {{{"", false}}}));
-    if (among(arguments[at].text, known_to_take_value)) continue;
+    if (!arguments[at].known || at == max_skipped)
+      best = std::max(best, match_words(pattern, program, {{{"", false}}}));
+    if (at == max_skipped) break;
+    if (takes_value(arguments[at])) continue;
     best = std::max(best, std::min(ceiling, match_words(pattern, program, arguments.subspan(at + 1))));
   }
   return best;

@@ -52,7 +52,7 @@ constexpr Reader readers[] = {
     {"wc", files, only_read, "-clLmw --bytes --chars --lines --max-line-length --words"},
     {"b2sum cksum md5sum sha1sum sha256sum sha512sum", files, only_read, "-btz --binary --tag --text --zero"},
     {"hexdump", files, only_read, "-bcCdovx -ens="},
-    {"strings", files, only_read, "-af -ent="},
+
     {"file", files, anything, "-bhikL --brief --mime --mime-type --mime-encoding --dereference"},
     {"sort", files, anything,
      "-bcCdfghimMnrRsuVz -kt= --numeric-sort --human-numeric-sort --version-sort --reverse --unique --stable "
@@ -107,6 +107,8 @@ bool take_program(const Reader& reader, const Options& options, Arguments& opera
 bool operands_change_nothing(const Reader& reader, Arguments operands) {
   if (reader.operands == input_output) return operands.empty() || (operands.size() == 1 && operands[0].single());
   if (reader.names == "hostname") return operands.empty();
+  // They follow a --, which tree may have taken for a value.
+  if (reader.names == "tree") return std::ranges::none_of(operands, &Argument::may_be_option);
   if (reader.names != "date") return true;
   // Any other operand sets the clock.
   return std::ranges::all_of(operands, [](const Argument& each) { return each.known() && each.text.starts_with('+'); });
@@ -133,7 +135,8 @@ Effects reading_whatever(const Reader& reader, Arguments arguments) {
 }
 
 Effects read_with(const Reader& reader, Arguments arguments) {
-  const auto options = Options::parse(arguments, reader.options);
+  const auto order = among("awk", reader.names) ? Options::Order::options_first : Options::Order::mixed;
+  const auto options = Options::parse(arguments, reader.options, order);
   Arguments operands;
   if (options) operands = options->operands;
   const bool has_program = reader.operands == search || reader.operands == program;

@@ -15,17 +15,6 @@ std::string_view operator_at(std::string_view source) {
   return {};
 }
 
-/// Empty unless it is a plain word, quoted as a whole if at all.
-std::string_view delimiter_of(std::string_view written) {
-  if (written.starts_with('\\')) {
-    written.remove_prefix(1);
-  } else if (written.size() > 2 && contains("'\"", written.substr(0, 1)) && written.back() == written.front()) {
-    written = written.substr(1, written.size() - 2);
-  }
-  const auto is_plain = [](char each) { return is_name_character(each) || each == '-' || each == '.'; };
-  return std::ranges::all_of(written, is_plain) ? written : std::string_view();
-}
-
 /// The length of the here-document that `rest` starts with, up to the end of its delimiter.
 std::size_t body_length(std::string_view rest, std::string_view delimiter, bool strips_tabs) {
   for (const char* start = rest.data(); !rest.empty();) {
@@ -57,29 +46,28 @@ void Walker::redirect(Json node, const Context& context) {
       const bool expands = target.text.find_first_of("$`<>\\'\"~*?[{") != npos || target.text.starts_with('-');
       if (!target.known() || expands) give_up_on(node);
     }
-    if (target.is("/dev/null") || target.is("/dev/stdout") || target.is("/dev/stderr")) {
-      // These open the descriptor's file anew, so after 1<file they would write what was only to be read.
-      if (!target.is("/dev/null") && contains(source_, "<")) analysis_.write(target, context.folders);
-      continue;
-    }
-    if (target.bound == stream_bound) continue;
-    // Bash itself connects to the host that such a path names.
-    const bool may_connect = target.known()
-                                 ? target.text.starts_with("/dev/tcp/") || target.text.starts_with("/dev/udp/")
-                                 : target.bound.empty() || target.bound.starts_with("/dev");
-    if (may_connect && (target.known() || operation == "<")) {
-      const std::vector<Argument> words{{std::string(operation)}, target};
-      analysis_.run_command(words, {}, context);
-    }
-    if (operation.starts_with('<')) analysis_.read(target, Sight::content, context.folders);
-    if (contains(operation, ">")) analysis_.write(target, context.folders);
+    if (!target.is("/dev/null") && target.bound != stream_bound) open_file(operation, target, context);
   }
+}
+
+void Walker::open_file(std::string_view operation, const Argument& target, const Context& context) {
+  if (target.is("/dev/stdout") || target.is("/dev/stderr")) return analysis_.reopen_output();
+
+  // Bash itself connects to the host in /dev/tcp/HOST/PORT. An unknown write is never harmless anyway.
+  const bool may_connect = target.known() ? contains_any(target.text, "/dev/tcp/ /dev/udp/") : operation == "<";
+  if (may_connect) analysis_.run_command(std::vector<Argument>{{std::string(operation)}, target}, {}, context);
+  if (operation.starts_with('<')) {
+    analysis_.open_input();
+    analysis_.read(target, Sight::content, context.folders);
+  }
+  if (contains(operation, ">")) analysis_.write(target, context.folders);
 }
 
 /// Bash cuts a here-document out by lines before it reads what is inside, so we check that shfmt cut the same.
 void Walker::here_document(Json node, bool strips_tabs, const Context& context) {
   const auto written = source_of(node["Word"]);
-  const auto delimiter = delimiter_of(written);
+  const auto delimiter =
+      contains_any(written, "\\' \\\"") ? "" : plain_text(written.substr(written.starts_with('\\') ? 1 : 0));
   const auto start = std::min(source_.find('\n', offset(node["Word"]["End"])), source_.size() - 1) + 1;
   const auto length = delimiter.empty() ? npos : body_length(source_.substr(start), delimiter, strips_tabs);
   const auto body = source_.substr(start, length);

@@ -30,6 +30,7 @@ bool is_numeric(Json word, std::string_view source) {
 
 Outcome Walker::file(Json root, const Context& context) {
   if (root["Type"].string() != "File" || !is_read_alike(source_)) analysis_.run_unknown(source_);
+  outermost_ = context.depth == 1;
   if (contains(source_, "#")) check_comments(root);
   return statements(root["Stmts"], context);
 }
@@ -61,7 +62,11 @@ Outcome Walker::statement(Json node, const Context& context) {
     redirect(each, context);
     outcome.failed = outcome.failed | context.folders;
   }
-  if (is_set(node["Background"])) return Outcome::in(context.folders);
+  if (is_set(node["Background"])) {
+    // What `a=1 && b &` defines is gone after it.
+    if (offset(node["Pos"]) < end_of_constants_) outermost_ = false;
+    return Outcome::in(context.folders);
+  }
   return is_set(node["Negated"]) ? Outcome::in(outcome.either()) : outcome;
 }
 
@@ -102,7 +107,19 @@ Outcome Walker::call(Json node, const Context& context) {
     prefixes.push_back(assignment(each, context));
     prefixes.back().exported = !words.empty();
   }
-  return analysis_.run_command(words, prefixes, context);
+  auto outcome = analysis_.run_command(words, prefixes, context);
+  if (outermost_ && words.empty() && prefixes.size() == 1) define_constant(node, prefixes[0]);
+  return outcome;
+}
+
+void Walker::define_constant(Json node, const Assignment& assignment) {
+  const auto before = text::trim(source_.substr(end_of_constants_, offset(node["Pos"]) - end_of_constants_));
+  const auto after = source_from(node["End"]);
+  const bool runs_first = before.empty() || before == ";" || before == "&&";
+  const bool runs_here = after.starts_with(';') || after.starts_with('\n') || after.starts_with(" &&");
+  if (!runs_first || !runs_here || assignment.value.empty()) return;
+  analysis_.define_constant(assignment);
+  end_of_constants_ = offset(node["End"]);
 }
 
 Outcome Walker::binary(Json node, const Context& context) {
@@ -152,8 +169,10 @@ Assignment Walker::assignment(Json node, const Context& context) {
     subscript(element["Index"]);
     scan(element["Value"], context);
   }
+  const bool is_whole = !node["Append"].exists() && !node["Index"].exists();
   return {.name = std::string(node["Name"]["Value"].string()),
-          .number = is_numeric(node["Value"], source_of(node["Value"]))};
+          .number = is_numeric(node["Value"], source_of(node["Value"])),
+          .value = std::string(is_whole ? plain_text(source_of(node["Value"])) : "")};
 }
 
 Folders Walker::branches(Json node, const Context& context) {
@@ -175,7 +194,7 @@ Folders Walker::loop(Json node, const Context& context) {
   const Json header = node["Loop"];
   if (header["Type"].string() == "WordIter") {
     const auto items = header["Items"].items();
-    for (const Json item : items) word(item, context);
+    for (const Json item : items) analysis_.list_globs(word(item, context), context.folders);
     const auto numeric = [&](Json item) { return is_numeric(item, source_of(item)); };
     analysis_.assign({.name = std::string(header["Name"]["Value"].string()),
                       .number = !items.empty() && std::ranges::all_of(items, numeric)});

@@ -10,14 +10,21 @@ namespace {
 /// They change how programs word their output, and not what they do.
 constexpr std::string_view cosmetic =
     "CI CLICOLOR COLUMNS DEBUG FORCE_COLOR LINES NODE_ENV NO_COLOR PYTHONDONTWRITEBYTECODE PYTHONUNBUFFERED "
-    "RUST_BACKTRACE RUST_LOG TERM TZ VERBOSE LANG LC_ALL LC_COLLATE LC_NUMERIC LC_TIME";
+    "RUST_BACKTRACE RUST_LOG TERM TZ VERBOSE LC_COLLATE LC_NUMERIC LC_TIME";
 
 /// Bash expands these as code, or evaluates what is assigned to them. So too with many that start with BASH.
 constexpr std::string_view evaluated_by_bash =
     "ENV PS0 PS1 PS2 PS4 PROMPT_COMMAND MAILPATH MAILCHECK SHELLOPTS RANDOM SRANDOM SECONDS OPTIND HISTCMD LINENO";
 
-/// By convention, a name with no capitals is not in the environment. Bash itself sets _.
+/// In other encodings, a quote or a backslash can be part of a character.
+bool sets_plain_locale(const Assignment& assignment) {
+  const auto& value = assignment.value;
+  return among(assignment.name, "LANG LC_ALL") && (value == "C" || value == "POSIX" || value.ends_with(".UTF-8"));
+}
+
+/// By convention, these names and those with no capitals are not in the environment. Bash itself sets _.
 bool is_scripts_own(std::string_view name) {
+  if (among(name, "D DIR F FILE N OUT SRC")) return true;
   return name != "_" && text::lower(name) == name && !name.ends_with("_proxy") && !name.starts_with("npm_");
 }
 
@@ -26,7 +33,8 @@ bool is_scripts_own(std::string_view name) {
 Influence influence_of(const Assignment& assignment) {
   const std::string_view name = assignment.name;
   if (!is_name(name) || name.starts_with("BASH") || among(name, evaluated_by_bash)) return Influence::runs_code;
-  const bool inert = among(name, cosmetic) || (!assignment.exported && (name == "_" || is_scripts_own(name)));
+  const bool inert = among(name, cosmetic) || sets_plain_locale(assignment) ||
+                     (!assignment.exported && (name == "_" || is_scripts_own(name)));
   return inert ? Influence::none : Influence::on_programs;
 }
 
@@ -71,6 +79,21 @@ bool Arithmetic::note_expression(std::string_view source) {
 std::optional<std::string> Arithmetic::doubtful_variable() const {
   const auto found = std::ranges::find_if(evaluated_, [&](const auto& name) { return holding_text_.contains(name); });
   return found == evaluated_.end() ? std::nullopt : std::optional(*found);
+}
+
+void Constants::define(const Assignment& assignment) {
+  if (is_scripts_own(assignment.name)) values_.emplace(assignment.name, assignment.value);
+}
+
+const std::string* Constants::use(std::string_view name) {
+  const auto found = values_.find(name);
+  if (found == values_.end()) return nullptr;
+  used_ = true;
+  return &found->second;
+}
+
+bool Constants::may_have_changed(const Arithmetic& arithmetic) const {
+  return changed_ || std::ranges::any_of(values_, [&](const auto& each) { return arithmetic.evaluates(each.first); });
 }
 
 }  // namespace subagentd::permission::shell

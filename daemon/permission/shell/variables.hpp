@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 
 #include "permission/shell/effects.hpp"
@@ -17,12 +18,31 @@ class Arithmetic {
   void note(const Assignment& assignment);
   /// False if the expression has more than numbers, operators and the script's own variables.
   [[nodiscard]] bool note_expression(std::string_view source);
+  bool evaluates(std::string_view name) const { return evaluated_.contains(name); }
   /// A variable that is evaluated and may hold more than a number.
   std::optional<std::string> doubtful_variable() const;
 
  private:
   std::set<std::string, std::less<>> evaluated_;
   std::set<std::string, std::less<>> holding_text_;
+};
+
+/// The variables that a line sets to plain text before it does anything else, as in `file=a.c; cat $file`.
+/// Their values are used on the guess that nothing changes them. If that proves wrong, the analysis starts over.
+class Constants {
+ public:
+  void define(const Assignment& assignment);
+  void note(const Assignment& assignment) { changed_ |= values_.contains(assignment.name); }
+  /// Null unless it is a constant.
+  const std::string* use(std::string_view name);
+
+  bool were_used() const { return used_; }
+  bool may_have_changed(const Arithmetic& arithmetic) const;
+
+ private:
+  std::map<std::string, std::string, std::less<>> values_;
+  bool used_ = false;
+  bool changed_ = false;
 };
 
 }  // namespace subagentd::permission::shell

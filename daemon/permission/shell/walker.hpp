@@ -28,6 +28,7 @@ class Walker {
   Folders loop(Json node, const Context& context);
   void test(Json node, const Context& context);
   Assignment assignment(Json node, const Context& context);
+  void define_constant(Json node, const Assignment& assignment);
   void check_comments(Json node);
 
   // expansions.cpp
@@ -42,6 +43,7 @@ class Walker {
 
   // redirects.cpp
   void redirect(Json node, const Context& context);
+  void open_file(std::string_view operation, const Argument& target, const Context& context);
   void here_document(Json node, bool strips_tabs, const Context& context);
 
   std::size_t offset(Json position) const {
@@ -55,6 +57,8 @@ class Walker {
 
   Analysis& analysis_;
   std::string_view source_;
+  bool outermost_ = false;            ///< A nested text may run in a shell that has none of the line's variables.
+  std::size_t end_of_constants_ = 0;  ///< All of the source before it only defines them.
 };
 
 }  // namespace subagentd::permission::shell

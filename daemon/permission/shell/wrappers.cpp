@@ -87,7 +87,8 @@ Effects shell(std::string_view name, Arguments arguments) {
 
 void take_assignments(Effects& effects, std::vector<Argument>& command) {
   const auto program = std::ranges::find_if(command, [](const Argument& word) {
-    const bool has_name = word.single() && is_name(std::string_view(word.text).substr(0, word.text.find('=')));
+    const bool has_name =
+        word.single() && word.starts_plainly && is_name(std::string_view(word.text).substr(0, word.text.find('=')));
     return !contains(word.text, "=") || !(word.known() || has_name);
   });
   for (const auto& word : std::span(command.begin(), program))
