@@ -1,11 +1,13 @@
 #pragma once
 
 #include "catalog/agent.hpp"
-#include "config/yaml.hpp"
+#include "catalog/source.hpp"
 
-namespace subagentd {
+namespace subagentd::catalog {
 
-/// Reads Markdown with YAML frontmatter, in our own dialect. `origin` names the file in its rules.
-Parsed<Agent> read_agent_file(std::string_view text, std::string_view origin);
+inline constexpr std::size_t max_agent_file_bytes = 1 << 20;
 
-}  // namespace subagentd
+/// Reads an agent file of any dialect. It touches no file.
+Reading<Agent> read_agent_file(std::string bytes, const Source& source);
+
+}  // namespace subagentd::catalog

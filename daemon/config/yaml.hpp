@@ -30,7 +30,7 @@ struct Yaml {
   std::string scalar;
   std::vector<Yaml> children;  ///< In the order written.
 
-  /// Refuses repeated keys and a second document, where the library would silently pick one.
+  /// Refuses what the library would silently misread: a repeated key, a second document, a tag, an unclosed quote.
   static Parsed<Yaml> parse(std::string_view text, std::int64_t first_line = 1);
 
   /// A problem with this value, which names its key.
@@ -40,6 +40,7 @@ struct Yaml {
   /// A list, or one value as a list of one.
   Parsed<std::vector<std::string>> texts() const;
   Parsed<std::int64_t> whole_number(std::int64_t least, std::int64_t most) const;
+  Parsed<bool> boolean() const;
   /// An empty value counts as a map with no entries.
   Parsed<std::span<const Yaml>> entries() const;
 
@@ -53,8 +54,13 @@ struct Yaml {
   }
 };
 
+/// Every scalar becomes a string. JSON is YAML too, so it can be parsed again.
+std::string json_text(const Yaml& value);
+
 /// Equal but for letter case, spaces, hyphens and underscores: max_steps, maxSteps and Max-Steps are one name.
 bool same_name(std::string_view left, std::string_view right);
+/// What `same_name` compares.
+std::string folded_name(std::string_view name);
 
 /// Puts a parsed value where it belongs.
 template <class Target, class Value>

@@ -42,6 +42,8 @@ struct Diagnostic {
   Severity severity = Severity::error;
   std::string message;
 
+  bool operator==(const Diagnostic&) const = default;
+
   static void fields(auto& self, auto&& field) {
     field("path", self.path);
     field("line", self.line);

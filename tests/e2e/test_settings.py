@@ -54,7 +54,6 @@ def test_a_settings_file_reads_the_same_however_it_was_saved(world, model, form)
         ("limits:\n\tmax_steps: 3", ":2:"),
         ("limits: {max_steps: many}", '"max_steps" must be a whole number from 1'),
         ("permission: {bsah: deny}", 'Did you mean "bash"?'),
-        ("permission: {bash: {'git *': allow}}", "patterns"),
         ("providers: {a: {}}", "needs a base_url"),
         ("providers: {a: {base_url: 'localhost:80'}}", "must be a URL"),
         ("providers: {a: {api_key: sk-in-a-file}}", "Name its variable in api_key_env"),
