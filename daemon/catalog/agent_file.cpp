@@ -4,9 +4,7 @@
 
 #include "catalog/agent_fields.hpp"
 #include "catalog/tool_fields.hpp"
-#include "catalog/tool_names.hpp"
 #include "catalog/verdent.hpp"
-#include "config/typed_text.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::catalog {
@@ -110,7 +108,7 @@ class AgentReader {
 
   bool must_be_understood(Key key) const {
     const bool is_limit = key == Key::mode || key == Key::steps || key == Key::minutes;
-    return restricts(key) || is_limit || key == Key::unknown || (key == Key::mcp && is(Dialect::ours));
+    return restricts(key) || is_limit || (key == Key::mcp && is(Dialect::ours));
   }
 
   bool is_acted_on(Key key) const {
@@ -132,10 +130,6 @@ class AgentReader {
   }
 
   Parsed<void> read_field(const Field& field) {
-    if (field.key == Key::unknown && may_limit_tools(field)) {
-      return Yaml{.line = field.line, .key = field.spelling}.problem(
-          "looks like a limit on tools, but is not a known field. Call it `tools` or `disallowedTools`.");
-    }
     if (!is_acted_on(field.key)) {
       report_unused(field, notes_);
       return {};
@@ -145,17 +139,6 @@ class AgentReader {
     return (holds_prose ? field.value_with_prose() : field.value()).and_then([&](const Yaml& value) {
       return restricts(field.key) ? read_restriction(field.key, value) : read_option(field.key, value);
     });
-  }
-
-  /// Of an unknown field, in a file that would otherwise have every tool.
-  bool may_limit_tools(const Field& field) const {
-    if (!agent_.tools.list.empty()) return false;
-    const auto name = folded_name(field.spelling);
-    if (name.ends_with("tools") || name.ends_with("permissions") || name == "deny") return true;
-    if (is(Dialect::ours) && (name.find("tool") != std::string::npos || name.starts_with("allow"))) return true;
-    if (typed_text::is_ascii(name)) return false;
-    const auto listed = field.value().and_then(names_in);
-    return listed && !listed->empty() && tools_named(listed->front(), source_.dialect, Intent::grant);
   }
 
   Parsed<void> read_option(Key key, const Yaml& value) {
@@ -210,6 +193,9 @@ class AgentReader {
     if (is(Dialect::gemini)) agent_.tools.list.push_back({"task", permission::Access::deny, source_.path + ":1"});
     if (agent_.description.empty() && agent_.mode != AgentMode::primary) {
       notes_.warn(1, "Add a `description`: it is how a model knows when to use this agent.");
+    }
+    if (agent_.mcp_servers) {
+      notes_.warn(document_.find(Key::mcp)->line, "Servers that an agent's file defines are not started.");
     }
     if (!agent_.knowledge.empty() && agent_.tools.access_to("knowledge") == permission::Access::deny) {
       notes_.warn(document_.find(Key::knowledge)->line, "Add `knowledge` to `tools`, or the agent cannot search this.");

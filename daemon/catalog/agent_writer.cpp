@@ -81,8 +81,8 @@ std::string write_agent_file(const Agent& agent, std::string_view base_folder) {
   if (agent.background) field("background", "true");
   auto knowledge = agent.knowledge;
   for (auto& path : knowledge) {
-    if (path.size() > base_folder.size() && files::is_within(path, base_folder))
-      path.replace(0, base_folder.size(), ".");
+    if (base_folder != "/" && files::is_within(path, base_folder))
+      path = fmt::format(".{}", path.substr(base_folder.size()));
   }
   if (!knowledge.empty()) field("knowledge", list(knowledge));
   if (!agent.skills.empty()) field("skills", list(agent.skills));

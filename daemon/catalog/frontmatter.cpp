@@ -71,13 +71,14 @@ std::optional<std::size_t> find_end(Lines lines, std::size_t first, std::size_t 
   return std::nullopt;
 }
 
-std::optional<Problem> find_stray_restriction(Lines lines, std::size_t first, bool only_at_start) {
+std::optional<Problem> find_stray_restriction(Lines lines, std::size_t first, const Document& document) {
+  const bool only_at_start = document.frontmatter != Document::Frontmatter::none;
   bool in_code = false;
   for (auto at = first; at < std::min(lines.size(), first + lines_searched); ++at) {
     in_code = in_code != is_code_fence(lines[at]);
     if (is_blank(lines[at]) || is_fence(lines[at]) || indent_of(lines[at]) > 0) continue;
     const auto key = field_among_prose(lines[at]);
-    if (key && restricts(*key) && !in_code) {
+    if (key && restricts(*key) && !in_code && document.find(*key) == nullptr) {
       return Problem{number_of(at),
                      "This restriction is outside the frontmatter. Move it between two --- lines at the "
                      "top of the file."};
@@ -184,7 +185,7 @@ std::optional<Problem> read_block(std::string_view content, Lines lines, Block b
                restriction_resembling(field.spelling));
   }
   take_body(content, lines, block, document);
-  return find_stray_restriction(lines, block.end + 1, true);
+  return find_stray_restriction(lines, block.end + 1, document);
 }
 
 }  // namespace
@@ -213,7 +214,7 @@ Document read_document(std::string bytes, Notes& notes) {
     document.fault = read_block(*content, lines, *block, document, notes);
   } else {
     document.body = text::trim(*content);
-    document.fault = find_stray_restriction(lines, 0, false);
+    document.fault = find_stray_restriction(lines, 0, document);
   }
   if (const auto broken = find_broken_character(*content)) {
     Problem problem{1 + std::ranges::count(content->substr(0, *broken), '\n'), std::string(typed_text::not_text)};

@@ -29,10 +29,7 @@ Parsed<void> read_fields(Document& document, const Source& source, PromptFile& p
   }
   auto rules = read_tool_fields(document, source, notes);
   if (!rules) return tl::unexpected(rules.error());
-  for (auto& rule : rules->list) {
-    if (rule.access == Access::allow) rule.access = Access::available;
-  }
-  if (!rules->list.empty()) prompt.tools = std::move(*rules);
+  if (!rules->list.empty()) prompt.tools = without_grants(std::move(*rules));
 
   for (const auto& field : document.fields) {
     if (field.key == Key::agent || field.key == Key::mode) {

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/field_rules.hpp"
 #include "catalog/tool_names.hpp"
-#include "config/rules_yaml.hpp"
 #include "config/typed_text.hpp"
-#include "protocol/text.hpp"
 
 namespace subagentd::catalog {
 namespace {
@@ -13,10 +12,7 @@ namespace {
 using permission::Access;
 using permission::Rule;
 using permission::Rules;
-using Tools = std::vector<std::string>;
 
-constexpr auto npos = std::string_view::npos;
-constexpr std::size_t max_rules = 2000;
 constexpr std::string_view any_mcp_tool = "mcp__*";
 
 bool is_denial(const Rule& rule) { return rule.access == Access::deny; }
@@ -25,234 +21,6 @@ bool holds_back(const Rule& rule) { return is_denial(rule) || rule.access == Acc
 void append(Rules& rules, const Rules& more) {
   rules.list.insert(rules.list.end(), more.list.begin(), more.list.end());
 }
-
-/// The patterns in Claude's `Tool(...)`.
-std::vector<std::string> patterns_in(std::string_view argument, std::string_view tool) {
-  auto patterns = split_at_commas(argument);
-  const auto is_prefix = [](const std::string& pattern) { return pattern.ends_with('*'); };
-  if (tool == "bash" && !std::ranges::all_of(patterns, is_prefix)) patterns = {std::string(text::trim(argument))};
-  for (auto& pattern : patterns) {
-    if (tool == "bash") {
-      if (pattern.ends_with(":*")) pattern.replace(pattern.size() - 2, 1, " ");
-      continue;
-    }
-    // Claude writes a path in the project as ./x or /x, and an absolute one as //x.
-    for (const std::string_view prefix : {"domain:", "./", "/"}) {
-      if (pattern.starts_with(prefix)) pattern.erase(0, prefix.size());
-    }
-    if (pattern == "**" || pattern == "**/*") pattern = "*";
-  }
-  return patterns;
-}
-
-/// Reads one field into rules.
-class RuleReader {
- public:
-  RuleReader(const Field& field, const Source& source, Notes& notes) : field_(field), source_(source), notes_(notes) {}
-
-  Parsed<Rules> read() {
-    const auto outcome = field_.value().and_then([&](const Yaml& value) { return read_value(value); });
-    if (!outcome) return tl::unexpected(outcome.error());
-    if (rules_.list.size() > max_rules) {
-      return tl::unexpected(Problem{field_.line, fmt::format("There are over {} rules. Use wildcards.", max_rules)});
-    }
-    report();
-    return std::move(rules_);
-  }
-
-  /// Rules that the vendor ignores, and that must therefore give nothing.
-  const Rules& limits() const { return limits_; }
-
- private:
-  bool is(Dialect dialect) const { return source_.dialect == dialect; }
-  bool is_permission() const { return field_.key == Key::permission || field_.key == Key::permissions; }
-  std::string origin(std::int64_t line) const { return fmt::format("{}:{}", source_.path, line); }
-
-  Parsed<void> read_value(const Yaml& value) {
-    if (field_.key == Key::denied_tools) return read_list(value, Access::deny);
-    if (field_.key == Key::mcp_tools && value.kind == Yaml::Kind::map) return read_servers(value);
-    if (field_.key == Key::mcp_tools) {
-      report_unused(field_, notes_);
-      return {};
-    }
-    if (is_permission() && value.kind == Yaml::Kind::scalar && value.as<Access>()) {
-      return read_tool_rules(value, "*", source_.path, rules_);
-    }
-    if (is_permission() && value.kind == Yaml::Kind::scalar)
-      return value.problem("must be allow, ask, deny, or a map such as {bash: deny}.");
-    const bool expects_map = is_permission() || is(Dialect::opencode) || is(Dialect::codearts);
-    if (value.kind == Yaml::Kind::null && expects_map) return {};
-
-    const bool is_map = value.kind == Yaml::Kind::map;
-    auto outcome = is_map ? read_map(value) : read_list(value, Access::available);
-    if (!outcome) return outcome;
-    if (value.kind == Yaml::Kind::null) {
-      notes_.warn(field_.line, "\"{}\" is empty, so no tool is available. Remove it to have them all.",
-                  field_.spelling);
-    }
-    if (is_map && is(Dialect::codearts) && !is_permission()) {
-      std::ranges::stable_partition(rules_.list, [](const Rule& rule) { return rule.tool == "*"; });
-    }
-    if (!is_map || denies_the_rest()) rules_.list.insert(rules_.list.begin(), {"*", Access::deny, origin(field_.line)});
-    return {};
-  }
-
-  /// Of a map. CodeArts' manual lists only grants for a read-only agent, while its real files list only denials.
-  bool denies_the_rest() const {
-    if (is_permission()) return false;
-    return is(Dialect::ours) || field_.key == Key::allowed_tools || (!is(Dialect::opencode) && !has_denial_);
-  }
-
-  Parsed<void> read_servers(const Yaml& map) {
-    return for_each_entry(map, [&](const Yaml& entry) {
-      return read_tool_rules(entry, fmt::format("mcp__{}__*", entry.key), source_.path, rules_);
-    });
-  }
-
-  Parsed<void> read_map(const Yaml& map) {
-    return for_each_entry(map, [&](const Yaml& entry) -> Parsed<void> {
-      // As in Claude's settings: `deny: [Bash]`.
-      if (const auto access = value_named<Access>(text::lower(entry.key)); access && !entry.boolean()) {
-        return *access == Access::deny ? read_list(entry, *access) : read_limits(entry, *access);
-      }
-      Rules decisions;
-      if (auto outcome = read_tool_rules(entry, {}, source_.path, decisions); !outcome) return outcome;
-      const auto intent = std::ranges::any_of(decisions.list, is_denial) ? Intent::deny : Intent::grant;
-      has_denial_ |= intent == Intent::deny && entry.kind != Yaml::Kind::map;
-      if (entry.key == "*" && entry.kind != Yaml::Kind::map) warn_if_cancelling(entry, rules_.list.empty());
-      for (const auto& pattern : entry.children) {
-        if (pattern.key == "*") warn_if_cancelling(pattern, &pattern == entry.children.data());
-      }
-      const auto tools = tools_of_entry(entry, intent);
-      if (!tools) return tl::unexpected(tools.error());
-      // opencode has no `write` permission, only `edit`.
-      const bool is_ignored = is(Dialect::opencode) && field_.key == Key::permission && same_name(entry.key, "write");
-      for (const auto& tool : *tools) {
-        for (const auto& decision : decisions.list) add(is_ignored ? limits_ : rules_, tool, decision);
-      }
-      return {};
-    });
-  }
-
-  Parsed<void> read_limits(const Yaml& list, Access access) {
-    if (access == Access::ask) return read_list(list, access);
-    notes_.warn(list.line, "A list under \"{}\" is not acted on. Name the tools in \"tools\".", list.key);
-    return {};
-  }
-
-  Parsed<Tools> tools_of_entry(const Yaml& entry, Intent intent) {
-    const auto name = folded_name(entry.key);
-    if (is_permission() && (name == "patch" || name == "externaldirectory" || name == "doomloop")) {
-      notes_.warn(entry.line, "\"{}\" is not acted on here, so it has no effect.", entry.key);
-      return Tools();
-    }
-    // For opencode these are one permission.
-    const bool changes_files = name == "edit" || name == "write" || name == "patch" || name == "multiedit";
-    if (is_permission() ? name == "edit" : is(Dialect::opencode) && changes_files && intent == Intent::deny) {
-      return Tools{"write", "edit"};
-    }
-    return look_up(entry, entry.key, intent);
-  }
-
-  Parsed<void> read_list(const Yaml& list, Access access) {
-    if (list.kind == Yaml::Kind::map) return list.problem("must be a list of tools, such as [write, edit].");
-    std::string unfinished;  // YAML cuts `[Agent(a, b)]` at the comma.
-    for (const auto& item : list.kind == Yaml::Kind::list ? std::span(list.children) : std::span(&list, 1)) {
-      if (!item.children.empty()) {
-        if (access != Access::available) return item.problem("must be the name of a tool.");
-        if (auto outcome = read_map(item); !outcome) return outcome;
-        continue;
-      }
-      unfinished += unfinished.empty() ? item.scalar : ", " + item.scalar;
-      if (item.scalar.find(')') == npos && unfinished.find('(') != npos && &item != &list) continue;
-      for (const auto& name : split_at_commas(std::exchange(unfinished, {}))) {
-        if (auto outcome = read_name(item, name, access); !outcome) return outcome;
-      }
-    }
-    if (!unfinished.empty()) return list.problem("has a ( that is never closed.");
-    return {};
-  }
-
-  Parsed<void> read_name(const Yaml& item, std::string_view written, Access access) {
-    const auto intent = access == Access::available ? Intent::grant : Intent::deny;
-    const auto open = written.ends_with(')') ? written.find('(') : npos;
-    auto name = text::trim(written.substr(0, open));
-    if (open == npos && name.find(' ') != npos && is_spaced_list(name)) {
-      while (!name.empty()) std::ignore = read_name(item, text::take_until(name, ' '), access);
-      return {};
-    }
-    if (name.empty()) return {};
-    auto tools = look_up(item, name, intent);
-    if (!tools) return tl::unexpected(tools.error());
-    if (open != npos && intent == Intent::deny && *tools == Tools{"edit"}) tools->emplace_back("write");
-    for (const auto& tool : *tools) {
-      if (open == npos) {
-        add(rules_, tool, {{}, access, origin(item.line)});
-        continue;
-      }
-      for (auto& pattern : patterns_in(written.substr(open + 1, written.size() - open - 2), tool)) {
-        if (!pattern.empty()) add(rules_, tool, {{}, access, origin(item.line), std::move(pattern)});
-      }
-    }
-    return {};
-  }
-
-  bool is_spaced_list(std::string_view words) const {
-    while (!words.empty()) {
-      const auto word = text::take_until(words, ' ');
-      if (!word.empty() && !tools_named(word, source_.dialect, Intent::grant)) return false;
-    }
-    return true;
-  }
-
-  /// An unknown name grants nothing. In a denial it may be a slip for a tool that would then stay available.
-  Parsed<Tools> look_up(const Yaml& place, std::string_view name, Intent intent) {
-    auto tools = tools_named(name, source_.dialect, intent);
-    if (tools && !tools->empty()) return std::move(*tools);
-    const auto shown = text::summary(name, 60);
-    const auto is_slip = [&](std::string_view tool) { return typed_text::is_typo_of(folded_name(name), tool); };
-    const bool is_garbled = !typed_text::is_ascii(name) || name.find_first_of(" \n:;[]()\"'") != npos;
-    const bool may_be_ours =
-        is(Dialect::ours) || is_garbled || std::ranges::any_of(permission::built_in_tools, is_slip);
-    if (!tools && may_be_ours) {
-      Problem unknown{place.line,
-                      fmt::format("\"{}\" is not a tool. {}{}", shown, text::suggest(name, permission::built_in_tools),
-                                  typed_text::point_out_lookalike(name))};
-      if (intent == Intent::deny) return tl::unexpected(std::move(unknown));
-      notes_.add(protocol::Severity::warning, std::move(unknown));
-    } else if (intent == Intent::grant) {
-      missing_.push_back(shown);
-    }
-    return Tools();
-  }
-
-  static void add(Rules& rules, const std::string& tool, Rule rule) {
-    rule.tool = tool;
-    // Our * does not stop at slashes, so **/x would miss an x at the top.
-    if (rule.pattern.starts_with("**/")) rules.list.push_back({tool, rule.access, rule.origin, rule.pattern.substr(3)});
-    rules.list.push_back(std::move(rule));
-  }
-
-  void warn_if_cancelling(const Yaml& star, bool is_first) {
-    if (is_first || (is(Dialect::codearts) && !is_permission())) return;
-    notes_.warn(star.line, "The last matching rule wins, so this \"*\" cancels the rules above it. Put it first.");
-  }
-
-  void report() {
-    if (missing_.empty()) return;
-    const std::vector<std::string_view> listed(missing_.begin(), missing_.end());
-    notes_.inform(field_.line, "These tools have no counterpart here, and grant nothing: {}.",
-                  text::summary(text::join(listed), 400));
-  }
-
-  const Field& field_;
-  const Source& source_;
-  Notes& notes_;
-  Rules rules_;
-  Rules limits_;
-  std::vector<std::string> missing_;
-  bool has_denial_ = false;
-};
 
 /// Whether a rule may bear on a built-in tool, or on `any_mcp_tool`.
 bool concerns(const Rule& rule, std::string_view tool) {
@@ -276,9 +44,42 @@ void narrow_tool(Rules& rules, const Rules& limits, std::string_view tool) {
   for (auto rule : limits.list) {
     if (!concerns(rule, tool) || (!takes_all && !is_denial(rule))) continue;
     if (rule.tool == "*") rule.tool = tool;
-    if (rule.access == Access::allow) rule.access = Access::available;
     rules.list.push_back(std::move(rule));
   }
+}
+
+bool has_rule_maps(Dialect dialect) { return dialect == Dialect::opencode || dialect == Dialect::codearts; }
+
+/// Whether the file's own vendor obeys the field.
+bool is_native(const Field& field, const Document& document, Dialect dialect) {
+  if (field.key == Key::tools) return &field == document.find(Key::tools);
+  if (field.key == Key::mcp_tools) return dialect == Dialect::codearts;
+  return field.key == Key::permission && dialect == Dialect::opencode;
+}
+
+/// Of an unknown field.
+bool may_limit_tools(const Field& field, Dialect dialect) {
+  const auto name = folded_name(field.spelling);
+  if (name.ends_with("tools") || name.ends_with("permissions") || name == "deny") return true;
+  if (dialect == Dialect::ours && (name.find("tool") != std::string::npos || name.starts_with("allow"))) return true;
+  if (typed_text::is_ascii(name)) return false;
+  const auto listed = field.value().and_then(names_in);
+  return listed && !listed->empty() && tools_named(listed->front(), dialect, Intent::grant);
+}
+
+/// A field that is sound YAML in a shape of its author's invention. Its vendor would load the file, so we do too.
+bool is_home_made(const Field& field, Dialect dialect) {
+  if (dialect == Dialect::ours || field.key == Key::denied_tools) return false;
+  if (has_rule_maps(dialect) && (field.key == Key::tools || field.key == Key::permission)) return false;
+  return field.value().has_value();
+}
+
+Parsed<Rules> fail_closed(const Field& field, Problem problem, const Source& source, Notes& notes) {
+  if (!is_home_made(field, source.dialect)) return tl::unexpected(std::move(problem));
+  Rules none{{{"*", Access::deny, fmt::format("{}:{}", source.path, problem.line)}}};
+  problem.message += " Until then, no tool is available.";
+  notes.add(protocol::Severity::error, std::move(problem));
+  return none;
 }
 
 }  // namespace
@@ -288,39 +89,52 @@ Parsed<Rules> read_tool_fields(const Document& document, const Source& source, N
   for (const auto& field : document.fields) {
     if (is_about_tools(field.key)) fields.push_back(&field);
   }
-  // The vendor's own fields come first, whatever their place in the file.
-  const auto is_native = [&](const Field* field) {
-    if (field->key == Key::tools) return field == document.find(Key::tools);
-    return field->key == (source.dialect == Dialect::codearts ? Key::mcp_tools : Key::permission) &&
-           (source.dialect == Dialect::codearts || source.dialect == Dialect::opencode);
-  };
-  std::ranges::stable_sort(fields, {}, [&](const Field* field) { return std::pair(!is_native(field), field->key); });
+  std::ranges::stable_sort(fields, {}, [&](const Field* field) {
+    return std::pair(!is_native(*field, document, source.dialect), field->key);
+  });
 
   Rules rules;
   for (const auto* field : fields) {
-    RuleReader reader(*field, source, notes);
-    auto read = reader.read();
-    if (!read) return read;
+    auto read = read_field_rules(*field, source, notes);
+    if (!read) return fail_closed(*field, std::move(read.error()), source, notes);
     const bool is_first_list = field->key == Key::allowed_tools && rules.list.empty();
-    if (is_native(field) || is_first_list || field->key == Key::denied_tools) {
-      append(rules, *read);
+    if (is_native(*field, document, source.dialect) || field->key == Key::denied_tools) {
+      append(rules, read->rules);
+    } else if (is_first_list) {
+      rules = without_grants(read->rules);
     } else {
-      narrow(rules, *read);
+      narrow(rules, read->rules);
     }
-    narrow(rules, reader.limits());
+    narrow(rules, read->limits);
     // CodeArts has no skill tool to list: `permission.skill` is how its files offer skills.
     if (source.dialect == Dialect::codearts && field->key == Key::permission) {
-      std::erase_if(read->list, [](const Rule& rule) { return rule.tool != "skill"; });
-      append(rules, *read);
+      std::erase_if(read->rules.list, [](const Rule& rule) { return rule.tool != "skill"; });
+      append(rules, read->rules);
     }
+  }
+  for (const auto& field : document.fields) {
+    if (!rules.list.empty() || field.key != Key::unknown || !may_limit_tools(field, source.dialect)) continue;
+    const auto message = fmt::format(
+        "\"{}\" looks like a limit on tools, but is not a known field. Call it `tools` or "
+        "`disallowedTools`.",
+        field.spelling);
+    return fail_closed(field, {field.line, message}, source, notes);
+  }
+  return rules;
+}
+
+Rules without_grants(Rules rules) {
+  for (auto& rule : rules.list) {
+    if (rule.access == Access::allow) rule.access = Access::available;
   }
   return rules;
 }
 
 void narrow(Rules& rules, const Rules& limits) {
   if (limits.list.empty()) return;
-  for (const auto tool : permission::built_in_tools) narrow_tool(rules, limits, tool);
-  narrow_tool(rules, limits, any_mcp_tool);
+  const auto harmless = without_grants(limits);
+  for (const auto tool : permission::built_in_tools) narrow_tool(rules, harmless, tool);
+  narrow_tool(rules, harmless, any_mcp_tool);
 }
 
 }  // namespace subagentd::catalog

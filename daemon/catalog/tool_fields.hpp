@@ -12,6 +12,9 @@ constexpr bool is_about_tools(Key key) { return key >= Key::tools && key <= Key:
 /// vendor would ignore can only take access away.
 Parsed<permission::Rules> read_tool_fields(const Document& document, const Source& source, Notes& notes);
 
+/// With each `allow` made merely available.
+permission::Rules without_grants(permission::Rules rules);
+
 /// Adds what `limits` takes away from `rules`, and nothing that it would give.
 void narrow(permission::Rules& rules, const permission::Rules& limits);
 

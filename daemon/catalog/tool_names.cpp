@@ -103,12 +103,17 @@ std::optional<Tools> mcp_tools_named(std::string_view name, Dialect dialect, Int
 
 }  // namespace
 
+bool is_garbled(std::string_view name) {
+  return name.find_first_of(" \t\n:;[]{}()\"'") != npos || !typed_text::is_ascii(name);
+}
+
 std::optional<Tools> tools_named(std::string_view name, Dialect dialect, Intent intent) {
   if (name == "*") return Tools{"*"};
   const auto folded = folded_name(name);
   if (dialect == Dialect::vscode && folded == "edit") return Tools{"write", "edit"};
   if (const auto found = known_names().find(folded); found != known_names().end()) return found->second;
-  if (name.find_first_of(" \t\n:;[]{}()\"'") != npos || !typed_text::is_ascii(name)) return std::nullopt;
+  // Only the name of one of VS Code's servers may hold spaces.
+  if (is_garbled(name.substr(name.rfind('/') + 1))) return std::nullopt;
   return mcp_tools_named(name, dialect, intent);
 }
 

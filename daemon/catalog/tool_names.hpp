@@ -13,4 +13,7 @@ enum class Intent : std::uint8_t { grant, deny };
 /// that nobody is known to use.
 std::optional<std::vector<std::string>> tools_named(std::string_view name, Dialect dialect, Intent intent);
 
+/// No vendor would call a tool this: it is a slip, or a list that was not split.
+bool is_garbled(std::string_view name);
+
 }  // namespace subagentd::catalog

@@ -33,30 +33,29 @@ const Lookalike* lookalike_at(std::string_view text) {
   return found == lookalikes.end() ? nullptr : found;
 }
 
-std::optional<std::string> from_utf16(std::string& bytes) {
+bool convert_utf16(std::string& bytes) {
   std::string decoded(bytes.size() * 2, '\0');
   auto* in = bytes.data();
   auto* out = decoded.data();
   auto in_left = bytes.size();
   auto out_left = decoded.size();
   auto* converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) return std::nullopt;
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return false;
   iconv(converter, &in, &in_left, &out, &out_left);
   iconv_close(converter);
-  if (in_left != 0) return std::nullopt;
-  decoded.resize(decoded.size() - out_left);
-  return decoded;
+  bytes.assign(decoded.data(), out);
+  return in_left == 0;
 }
 
 }  // namespace
 
 std::optional<std::string> decode(std::string bytes) {
   const bool is_utf16 = bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
-  auto decoded = is_utf16 ? from_utf16(bytes) : std::move(bytes);
-  if (!decoded || decoded->find('\0') != std::string::npos) return std::nullopt;
-  if (decoded->starts_with(text::byte_order_mark)) decoded->erase(0, text::byte_order_mark.size());
-  if (decoded->find('\r') == std::string::npos) return decoded;
-  return text::replace_all(text::replace_all(*decoded, "\r\n", "\n"), "\r", "\n");
+  if (is_utf16 && !convert_utf16(bytes)) return std::nullopt;
+  if (bytes.find('\0') != std::string::npos) return std::nullopt;
+  if (bytes.starts_with(text::byte_order_mark)) bytes = bytes.substr(text::byte_order_mark.size());
+  if (bytes.find('\r') == std::string::npos) return bytes;
+  return text::replace_all(text::replace_all(bytes, "\r\n", "\n"), "\r", "\n");
 }
 
 std::string plain_punctuation(std::string_view text) {
