@@ -1,43 +1,22 @@
 #include "model/attempt.hpp"
 
-#include "model/dialect.hpp"
-#include "model/sse.hpp"
+#include "model/reply_reader.hpp"
 
 namespace subagentd {
 namespace {
 
-using std::chrono::milliseconds;
 using Progress = ReplyDecoder::Progress;
 
 constexpr std::size_t max_error_body_bytes = 16 << 10;
-constexpr std::size_t max_event_bytes = 16 << 20;
 /// After the last event, the response is read to its end only so that its connection can be used again.
-constexpr milliseconds closing_patience{250};
-
-const Dialect& dialect_of(Api api) {
-  static const std::array<const Dialect*, names_of(Api{}).size()> dialects{&openai_chat};
-  return *dialects.at(static_cast<std::size_t>(api));
-}
-
-Result<void> decode_events(SseReader& events, ReplyDecoder& decoder, std::size_t& event_count) {
-  for (; const auto data = events.next(); ++event_count) {
-    if (auto read = decoder.on_event(*data); !read) return read;
-  }
-  if (events.pending_bytes() > max_event_bytes) {
-    return failure(ErrorCode::too_large, "One event is over {} MiB.", max_event_bytes >> 20);
-  }
-  return {};
-}
+constexpr std::chrono::milliseconds closing_patience{250};
 
 }  // namespace
 
-Task<Attempt> attempt(HttpClient& http, const ModelRequest& request, ReplyListener& listener, std::stop_token stop) {
-  const Diagnosis diagnosis(request.models[0]);
-  const auto& dialect = dialect_of(request.models[0].provider.api);
-  auto post = dialect.encode(request);
-  post.idle_limit = request.idle_limit;
-  post.env = request.env;
-  const auto response = http.send(std::move(post));
+Task<Attempt> attempt(HttpClient& http, const Sending& sending, ReplyListener& listener, const loop::Callback& on_begun,
+                      std::stop_token stop) {
+  const Diagnosis diagnosis(sending.model);
+  const auto response = http.send(dialect_of(sending.model.provider.api).encode(sending));
 
   auto bytes = co_await response->read(stop);
   if (!bytes && response->status() == 0) co_return diagnosis.unreachable(bytes.error());
@@ -46,26 +25,19 @@ Task<Attempt> attempt(HttpClient& http, const ModelRequest& request, ReplyListen
     co_return diagnosis.refused(*response, bytes.value_or("") + rest.value_or(""));
   }
 
-  const auto opening = bytes.value_or("").substr(0, 512);
-  const auto decoder = dialect.decoder(listener);
-  SseReader events;
-  std::size_t event_count = 0;
+  ReplyReader reader(sending, listener);
   while (bytes) {
-    events.feed(*bytes);
-    if (bytes->empty()) events.finish();
-    if (auto read = decode_events(events, *decoder, event_count); !read)
-      co_return diagnosis.reported(read.error().message);
+    const bool was_waiting = reader.progress() == Progress::waiting;
+    auto read = reader.feed(*bytes);
+    if (was_waiting && reader.progress() != Progress::waiting) on_begun();
+    if (!read) co_return tl::unexpected(std::move(read.error()));
     if (bytes->empty()) break;
-    if (decoder->progress() == Progress::closed) response->set_idle_limit(closing_patience);
+    if (reader.progress() == Progress::closed) response->set_idle_limit(closing_patience);
     bytes = co_await response->read(stop);
   }
-
-  if (decoder->progress() != Progress::arriving) co_return decoder->take();
+  if (reader.progress() >= Progress::whole) co_return reader.take();
   if (!bytes) co_return diagnosis.broken(bytes.error());
-  if (event_count == 0 && !response->header("content-type").starts_with("text/event-stream")) {
-    co_return diagnosis.not_a_stream(opening);
-  }
-  co_return diagnosis.broken({ErrorCode::provider_failed, "The stream ended before the reply did."});
+  co_return reader.unfinished(response->header("content-type"));
 }
 
 }  // namespace subagentd

@@ -1,11 +1,12 @@
 #pragma once
 
+#include "model/sending.hpp"
 #include "model/setback.hpp"
 
 namespace subagentd {
 
-using Attempt = tl::expected<ModelReply, Setback>;
-
-Task<Attempt> attempt(HttpClient& http, const ModelRequest& request, ReplyListener& listener, std::stop_token stop);
+/// Sends once, and reads the reply. Calls `on_begun` once the model has read the request and started to answer.
+Task<Attempt> attempt(HttpClient& http, const Sending& sending, ReplyListener& listener, const loop::Callback& on_begun,
+                      std::stop_token stop);
 
 }  // namespace subagentd

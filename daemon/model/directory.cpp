@@ -2,151 +2,111 @@
 
 #include <algorithm>
 
+#include "config/vendors.hpp"
+#include "model/discovery.hpp"
 #include "model/prices.hpp"
-#include "protocol/json/value.hpp"
+#include "model/resolver.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd {
 namespace {
 
-/// Those of llama.cpp, vLLM and LM Studio. Not Ollama's: through this API it drops the start of a long conversation
-/// without a word, so it must be the user's own choice.
-constexpr std::array usual_ports{8080, 8000, 1234};
-constexpr std::chrono::milliseconds probe_patience{1500};
-constexpr std::size_t max_model_list_bytes = 4 << 20;
+constexpr std::size_t max_preferences = 16;
 
-const ProviderSettings* provider_named(std::string_view name, const ModelSettings& settings) {
-  const auto found = std::ranges::find_if(
-      settings.providers, [&](const auto& provider) { return text::same_ignoring_case(provider.name, name); });
-  return found == settings.providers.end() ? nullptr : &*found;
+void add_once(std::vector<Model>& models, const Model& model) {
+  if (std::ranges::count(models, model.name(), &Model::name) == 0) models.push_back(model);
 }
 
-std::string_view without_alias(std::string_view name, const ModelSettings& settings) {
-  const auto alias = settings.aliases.find(text::lower(name));
-  return alias == settings.aliases.end() ? name : alias->second;
-}
-
-/// Takes "provider/" off `name`, if it has that.
-const ProviderSettings* take_provider(std::string_view& name, const ModelSettings& settings) {
-  auto id = name;
-  const auto* provider = provider_named(text::take_until(id, '/'), settings);
-  if (provider == nullptr || id.empty()) return nullptr;
-  name = id;
-  return provider;
-}
-
-const ProviderSettings* default_provider(const ModelSettings& settings) {
-  auto name = without_alias(settings.model, settings);
-  if (const auto* provider = take_provider(name, settings)) return provider;
-  return settings.providers.size() == 1 ? settings.providers.data() : nullptr;
-}
-
-Result<std::string> key_of(const ProviderSettings& provider, const Environment& env) {
-  if (provider.api_key_env.empty()) return "";
-  const auto key = text::trim(env[provider.api_key_env]);
-  if (key.empty()) {
-    return failure(ErrorCode::bad_settings, "The provider \"{}\" takes its key from {}, which is not set.",
-                   provider.name, provider.api_key_env);
-  }
-  // It goes into a header, where a line end would begin another.
-  if (!std::ranges::all_of(key, [](unsigned char byte) { return byte >= ' ' && byte < 0x7F; })) {
-    return failure(ErrorCode::bad_settings, "The key in {} holds a line end, or a character that is not ASCII.",
-                   provider.api_key_env);
-  }
-  return std::string(key);
-}
-
-/// Fills in the provider's `models` from its own list, and the context window of the first where the list says.
-Task<> ask_for_models(ProviderSettings& provider, const Environment& env, HttpClient& http) {
-  HttpRequest request{.url = provider.base_url + "/models", .idle_limit = probe_patience, .env = env};
-  if (const auto key = key_of(provider, env); key && !key->empty())
-    request.headers.push_back("Authorization: Bearer " + *key);
-  const auto response = http.send(std::move(request));
-  // Whatever else is on the port may answer slowly, and for ever.
-  std::stop_source deadline;
-  loop::Timer timer;
-  timer.start(probe_patience, [&] { deadline.request_stop(); });
-  const auto body = co_await response->read_all(max_model_list_bytes, deadline.get_token());
-
-  const auto list = JsonDocument::parse(body.value_or(""));
-  if (!list || response->status() != 200) co_return;
-  for (const auto model : list->root()["data"].items()) {
-    const auto id = model["id"].string();
-    if (model["object"].string() != "model" || id.find("embed") != std::string_view::npos) continue;
-    provider.models.emplace_back(id);
-    for (const auto window : {model["meta"]["n_ctx"], model["max_model_len"]}) {
-      if (window.integer()) provider.facts_by_model[std::string(id)].context_window = window.integer();
+/// The first of the settings' list that can be used, and the rest of them to fail over to.
+Task<Result<ModelChoice>> default_choice(Resolver& resolver, const ModelSettings& settings) {
+  auto names = settings.fallbacks;
+  names.insert(names.begin(), settings.model);
+  ModelChoice choice;
+  std::optional<Error> first_error;
+  for (const auto& name : names) {
+    const auto model = co_await resolver.users_choice(name);
+    if (model) {
+      add_once(choice.models, *model);
+      continue;
     }
+    choice.notices.push_back(fmt::format("The model {} is passed over. {}", name, model.error().message));
+    if (!first_error) first_error = model.error();
   }
+  if (choice.models.empty() && first_error) co_return failure(*first_error);
+  co_return choice;
 }
 
-Result<Model> resolve_model(std::string_view name, const ModelSettings& settings, const Environment& env) {
-  if (name.empty()) name = settings.model;
-  if (settings.providers.empty()) {
-    return failure(ErrorCode::no_model,
-                   "No model is set up, and none was found on this machine. Start a server such as llama.cpp's on port "
-                   "8080; or set SUBAGENTD_BASE_URL, SUBAGENTD_MODEL and SUBAGENTD_API_KEY; or add a provider to {}.",
-                   settings.user_file);
+/// `usual` is what the agent has if its file names nothing that can be used.
+Task<Result<ModelChoice>> agents_choice(Resolver& resolver, const ModelWish& wish, Result<ModelChoice> usual) {
+  const auto* home = usual ? &usual->models[0].provider : nullptr;
+  ModelChoice choice;
+  bool has_first_wish = false;
+  for (const auto& name : wish.preferred.first(std::min(wish.preferred.size(), max_preferences))) {
+    const bool is_first = &name == wish.preferred.data();
+    if (text::same_ignoring_case(name, "inherit")) {
+      for (const auto& model : usual.value_or(ModelChoice()).models) add_once(choice.models, model);
+      has_first_wish |= is_first;
+      continue;
+    }
+    const auto match = co_await resolver.files_wish(name, wish.preferred_is_trusted, home);
+    if (match) add_once(choice.models, match->model);
+    has_first_wish |= is_first && match && match->is_exact;
   }
-  if (name.empty()) {
-    return failure(ErrorCode::no_model, "No model is chosen. Set SUBAGENTD_MODEL, or `model` in {}.",
-                   settings.user_file);
+  if (choice.models.empty() && !usual) co_return usual;
+  if (choice.models.empty()) choice = std::move(*usual);
+  if (!has_first_wish) {
+    choice.notices.push_back(
+        fmt::format("Using {} in place of \"{}\". An alias in the settings can say which model that is{}.",
+                    choice.models[0].name(), text::summary(wish.preferred[0], 120),
+                    wish.preferred_is_trusted ? "" : "; a project's own choice needs `subagentd trust`"));
   }
-  auto id = without_alias(name, settings);
-  const auto* provider = take_provider(id, settings);
-  // Ids such as Qwen/Qwen3 have a slash of their own, but in the settings it is more likely a misspelt provider.
-  const bool must_name_provider = name == settings.model && id.find('/') != std::string_view::npos;
-  if (provider == nullptr && !must_name_provider) provider = default_provider(settings);
-  if (provider == nullptr) {
-    std::vector<std::string_view> known;
-    for (const auto& each : settings.providers) known.emplace_back(each.name);
-    return failure(ErrorCode::bad_settings, "The model \"{}\" does not begin with the name of a provider in {}. {}",
-                   text::summary(id, 120), settings.user_file, text::suggest(id.substr(0, id.find('/')), known));
-  }
-  return key_of(*provider, env).map([&](const std::string& key) {
-    const auto own = provider->facts_by_model.find(id);
-    const auto set = own == provider->facts_by_model.end() ? provider->facts : own->second.or_else(provider->facts);
-    return Model{*provider, std::string(id), key, set.or_else(known_facts(id))};
-  });
+  co_return choice;
 }
 
 }  // namespace
 
 Task<Result<ModelChoice>> ModelDirectory::choose(ModelWish wish, const ModelSettings& settings,
                                                  const Environment& env) {
-  ModelChoice choice;
-  for (const auto& name : wish.chosen.empty() ? wish.preferred : std::span<const std::string>()) {
-    auto id = std::string_view(name);
-    const bool is_known = settings.aliases.contains(text::lower(name)) ||
-                          (wish.preferred_is_trusted && take_provider(id, settings) != nullptr);
-    if (!is_known) continue;
-    if (auto model = resolve_model(name, settings, env)) choice.models.push_back(std::move(*model));
+  Resolver resolver(listings_, settings, env);
+  Result<ModelChoice> choice = ModelChoice{{wish.inherited.begin(), wish.inherited.end()}};
+  if (!wish.chosen.empty()) {
+    const auto model = co_await resolver.users_choice(wish.chosen);
+    choice = model.map([](const Model& only) { return ModelChoice{{only}}; });
+  } else {
+    if (wish.inherited.empty()) choice = co_await default_choice(resolver, settings);
+    if (!wish.preferred.empty()) choice = co_await agents_choice(resolver, wish, std::move(choice));
   }
-  if (!choice.models.empty()) co_return choice;
-  if (wish.chosen.empty()) choice.models.assign(wish.inherited.begin(), wish.inherited.end());
-  if (choice.models.empty()) {
-    auto model = resolve_model(wish.chosen, settings, env);
-    if (!model) co_return failure(model.error());
-    choice.models.push_back(std::move(*model));
-  }
-  if (wish.chosen.empty() && !wish.preferred.empty()) {
-    choice.notices.push_back(
-        fmt::format("Using {} in place of \"{}\". An alias in the settings can say which model that is.",
-                    choice.models[0].name(), wish.preferred[0]));
+  if (!choice) co_return choice;
+  // Ollama must be told a window with each request.
+  for (const auto& model : choice->models) {
+    if (model.provider.api == Api::ollama && !model.set_facts.context_window)
+      co_await model.listing->describe(model, env);
   }
   co_return choice;
 }
 
-Task<protocol::ListModels::Reply> ModelDirectory::list(const ModelSettings& settings, const Environment& /*env*/) {
+Task<protocol::ListModels::Reply> ModelDirectory::list(const ModelSettings& settings, const Environment& env) {
   protocol::ListModels::Reply known;
   const auto add = [&](std::string_view name) {
     if (std::ranges::find(known.models, name) == known.models.end()) known.models.emplace_back(name);
   };
-  if (!settings.model.empty()) add(known.default_model.emplace(without_alias(settings.model, settings)));
+  if (!settings.model.empty())
+    add(known.default_model.emplace(Resolver(listings_, settings, env).without_alias(settings.model)));
+  for (const auto& name : settings.fallbacks) add(name);
   for (const auto& provider : settings.providers) {
     for (const auto& id : provider.models) add(fmt::format("{}/{}", provider.name, id));
+    const auto any = listings_.model_of(provider, "", env);
+    if (!any || provider.api != Api::ollama || !provider.models.empty()) continue;
+    co_await any->listing->refresh(*any, env, std::chrono::seconds(0), std::stop_token());
+    for (const auto& entry : any->listing->entries()) add(fmt::format("{}/{}", provider.name, entry.id));
   }
   for (const auto& [alias, name] : settings.aliases) add(name);
+  for (const auto& vendor : vendors()) {
+    if (vendor.key_variable_in(env).empty() || vendor.default_model.empty()) continue;
+    add(fmt::format("{}/{}", vendor.name, vendor.default_model));
+    if (vendor.id_prefix.empty()) continue;
+    for (const auto id : known_ids(vendor.id_prefix)) add(fmt::format("{}/{}", vendor.name, id));
+  }
   co_return known;
 }
 
@@ -156,25 +116,13 @@ Task<std::optional<std::string>> ModelDirectory::settle_default(ModelSettings& s
                           text::trim(env["SUBAGENTD_MODEL"]),
                           origin_of(settings.providers.back().base_url).value_or(""));
   }
-  if (!settings.model.empty() || settings.providers.size() > 1) co_return std::nullopt;
-
-  auto candidates = settings.providers;
-  const bool searching = candidates.empty();
-  for (const int port : usual_ports) {
-    if (searching) candidates.push_back({.name = "local", .base_url = fmt::format("http://127.0.0.1:{}/v1", port)});
-  }
-  for (auto& provider : candidates) {
-    if (provider.models.empty()) co_await ask_for_models(provider, env, http_);
-    const auto& ids = provider.models;
-    // A hosted provider lists many, and the first is no better a guess than any.
-    if (ids.empty() || (!searching && ids.size() > 1)) continue;
-    const auto wanted = text::trim(env["SUBAGENTD_MODEL"]);
-    const auto id = wanted.empty() ? std::string_view(ids.front()) : wanted;
-    settings.providers.assign(1, provider);
-    settings.model = fmt::format("{}/{}", provider.name, id);
-    co_return fmt::format("Using the model {}, found at {}.", id, origin_of(provider.base_url).value_or(""));
-  }
-  co_return std::nullopt;
+  if (!settings.model.empty()) co_return std::nullopt;
+  auto found = co_await discover(listings_, settings, env);
+  if (!found) co_return std::nullopt;
+  settings.providers.assign(1, found->provider);
+  if (found->id.empty()) co_return std::nullopt;
+  settings.model = fmt::format("{}/{}", found->provider.name, found->id);
+  co_return std::move(found->announcement);
 }
 
 }  // namespace subagentd

@@ -1,7 +1,6 @@
 #pragma once
 
-#include "model/model.hpp"
-#include "platform/http.hpp"
+#include "model/listing.hpp"
 #include "protocol/messages/agent_methods.hpp"
 
 namespace subagentd {
@@ -11,6 +10,7 @@ struct ModelWish {
   /// The user's own choice: provider/id, an alias, or an id of the default provider. It is an error if it gives none.
   std::string_view chosen;
   /// From the agent's file, in order of preference. One that gives none is passed over, with a notice.
+  /// `inherit` stands for the next.
   std::span<const std::string> preferred;
   /// Whether that file may name a provider, or a model of it. If not, only the user's aliases count.
   bool preferred_is_trusted = false;
@@ -26,7 +26,7 @@ struct ModelChoice {
 /// From the names that people use to models that can be called. Use it on the loop.
 class ModelDirectory {
  public:
-  explicit ModelDirectory(HttpClient& http) : http_(http) {}
+  explicit ModelDirectory(HttpClient& http) : listings_(http) {}
 
   /// If the settings name no model, looks for one and makes it the default. Says how the default was chosen, unless
   /// the settings file chose it.
@@ -38,7 +38,7 @@ class ModelDirectory {
   Task<protocol::ListModels::Reply> list(const ModelSettings& settings, const Environment& env);
 
  private:
-  HttpClient& http_;
+  Listings listings_;
 };
 
 }  // namespace subagentd

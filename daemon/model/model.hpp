@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <span>
 
 #include "base/conversation.hpp"
@@ -8,18 +9,27 @@
 
 namespace subagentd {
 
+class Listing;
+
 /// A model and how to reach it. It holds the key, so it is never stored or logged.
 struct Model {
   ProviderSettings provider;
   std::string id;
   std::string key;
-  ModelFacts facts;
+  ModelFacts set_facts;              ///< From the settings.
+  std::shared_ptr<Listing> listing;  ///< What its provider has said of its models so far. May be null.
 
   std::string name() const { return provider.name + '/' + id; }
-  /// In tokens, where it is known.
-  std::optional<std::int64_t> context_window() const { return facts.context_window; }
+  /// The same for all who share the provider's limits: its address and key.
+  std::string account() const;
+
+  /// From the settings, else the provider, else the built-in table.
+  ModelFacts facts() const;
+  /// In tokens, where it is known. It may become known with a reply.
+  std::optional<std::int64_t> context_window() const { return facts().context_window; }
   /// Whether its replies will say what they cost.
-  bool has_price() const { return facts.price.has_value(); }
+  bool has_price() const { return reports_cost() || facts().price.has_value(); }
+  bool reports_cost() const { return provider.vendor == "openrouter"; }
 };
 
 /// What a model is asked. The caller keeps it all alive until the reply has ended.

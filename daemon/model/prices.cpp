@@ -68,6 +68,14 @@ ModelFacts known_facts(std::string_view id) {
   return {.context_window = known->context_window, .price = known->price};
 }
 
+std::vector<std::string_view> known_ids(std::string_view prefix) {
+  std::vector<std::string_view> ids;
+  for (const auto& known : known_models) {
+    if (known.id.starts_with(prefix)) ids.push_back(known.id);
+  }
+  return ids;
+}
+
 double cost_usd(const ModelReply& reply, const Price& price) {
   const auto& usage = reply.usage;
   const auto at = [](std::int64_t tokens, double rate) { return static_cast<double>(tokens) * rate / 1e6; };

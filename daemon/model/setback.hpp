@@ -21,6 +21,8 @@ struct Setback {
   std::string words;  ///< The provider's own, in lower case. They may hold the key, so they are never shown.
 };
 
+using Attempt = tl::expected<ModelReply, Setback>;
+
 /// Recognises and words each way that one request can fail.
 class Diagnosis {
  public:

@@ -17,6 +17,7 @@ std::optional<std::string> SseReader::next() {
     if (std::exchange(first_line_, false) && line->starts_with(text::byte_order_mark)) {
       line->remove_prefix(text::byte_order_mark.size());
     }
+    if (framing_ == Framing::lines && !line->empty()) return std::string(*line);
     if (line->empty() && data_) return std::exchange(data_, std::nullopt);
     if (text::take_until(*line, ':') != "data") continue;
     if (line->starts_with(' ')) line->remove_prefix(1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,9 @@ namespace subagentd {
 /// every model API repeats them in the data.
 class SseReader {
  public:
+  enum class Framing : std::uint8_t { events, lines };  ///< With `lines`, each line is the data of one event.
+  explicit SseReader(Framing framing = Framing::events) : framing_(framing) {}
+
   void feed(std::string_view bytes);
   /// The stream has ended, so a last event needs no blank line after it.
   void finish() { feed("\n\n\n"); }
@@ -22,6 +26,7 @@ class SseReader {
  private:
   std::optional<std::string_view> take_line();
 
+  Framing framing_;
   std::string buffer_;
   std::size_t start_ = 0;
   std::size_t scanned_ = 0;

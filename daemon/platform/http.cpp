@@ -8,11 +8,13 @@
 #include <unordered_map>
 
 #include "platform/http_route.hpp"
+#include "protocol/text.hpp"
 
 namespace subagentd {
 namespace {
 
 constexpr long kept_connections = 256;
+constexpr long ca_cache_seconds = 600;
 constexpr long connect_timeout_seconds = 20;
 
 template <auto destroy>
@@ -89,13 +91,15 @@ class Transfer final : public HttpResponse {
   void on_done(CURLcode code) {
     if (code == CURLE_OK) return end({});
     const char* cause = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(code);
-    end(failure(ErrorCode::provider_unreachable, "{}", cause));
+    end(failure(ErrorCode::provider_unreachable, "{}", text::replace_all(cause, proxy_, "[proxy]")));
   }
 
  private:
   void set(CURLoption option, auto value) { curl_easy_setopt(easy_.get(), option, value); }
 
   void follow(const HttpRoute& route) {
+    proxy_ = route.proxy;
+    set(CURLOPT_CA_CACHE_TIMEOUT, ca_cache_seconds);
     set(CURLOPT_PROXY, route.proxy.c_str());
     set(CURLOPT_NOPROXY, route.no_proxy.c_str());
     if (!route.ca_file.empty()) {
@@ -147,6 +151,7 @@ class Transfer final : public HttpResponse {
   std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> headers_;
   std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> connect_to_;
   std::unique_ptr<CURL, Destroy<curl_easy_cleanup>> easy_{curl_easy_init()};
+  std::string proxy_;  ///< It may hold a password, and libcurl quotes it when it is malformed.
   std::string unread_;
   std::size_t body_bytes_ = 0;
   std::optional<Result<void>> outcome_;

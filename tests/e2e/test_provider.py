@@ -2,19 +2,13 @@ import json
 import socket
 
 import pytest
-from support.model import HANG, KEY, USAGE, Refusal, Stream, call, chunk
+from support.model import HANG, KEY, USAGE, Refusal, Stream, call, chunk, in_turn
 
 AT_ONCE = {"retry-after-ms": 1}
 
 
 def whole_call(path, **fields):
     return {"function": {"name": "read", "arguments": json.dumps({"path": path})}, **fields}
-
-
-def in_turn(*replies):
-    """One reply for each sending of the same request."""
-    remaining = list(replies)
-    return lambda _: remaining.pop(0)
 
 
 def test_one_connection_serves_a_whole_loop(world, model):

@@ -6,9 +6,8 @@ import threading
 import time
 
 import pytest
-from support.model import PATIENCE, Model, Refusal, call, task
-
-AT_ONCE = {"retry-after-ms": 1}
+from support.model import PATIENCE, Refusal, call, task
+from support.providers import AT_ONCE, add_agent, entry, set_up
 
 
 class Capacity:
@@ -38,9 +37,8 @@ class Capacity:
         return answer
 
 
-def provider(world, more="", **fields):
-    entry = json.dumps({"base_url": world.model.url, **fields})
-    world.settings(f"model: p/m\nproviders: {{p: {entry}}}\n{more}")
+def provider(world, **fields):
+    set_up(world, "p/m", {"p": entry(world.model, **fields)})
 
 
 def fan_out(model, count, prompt="fan out", child="child"):
@@ -135,30 +133,18 @@ def test_a_root_goes_first_and_trees_take_turns(world, model):
     assert order.startswith("las") and "bb" not in order and order.endswith("aal"), order
 
 
-def test_1000_children_on_several_providers_fit_in_1024_open_files(world, model):
-    providers = {f"p{index}": {"base_url": model.url, "api_key_env": f"KEY{index}"} for index in range(5)}
-    others = [Model() for _ in providers]
-    for each, server in zip(providers.values(), others):
-        each["base_url"] = server.url
-        server.on("child", lambda request: time.sleep(0.5) or request.prompt.upper())
-    world.settings(json.dumps({"providers": providers, "limits": {"max_sessions": 1001}}))
-    for name in providers:
-        agent = f"---\nname: on-{name}\ndescription: d\nmodel: {name}/m\ntools: [read]\n---\nWork."
-        world.write(world.home / f".config/subagentd/agents/on-{name}.md", agent)
-    if "on-p0" not in world.cli("rpc", "--standalone", "agent/list", '{"workspace": "."}').stdout:
-        model.on("child", lambda request: time.sleep(0.5) or request.prompt.upper())
-        model.on("fan out", [task(f"child {index}", "explore") for index in range(1000)], "all done")
-    else:
-        model.on("fan out", [task(f"child {index}", f"on-p{index % 5}") for index in range(1000)], "all done")
-        model.on("child", lambda request: time.sleep(0.5) or request.prompt.upper())
+def test_1000_children_on_five_accounts_fit_in_1024_open_files(world, model):
+    keys = {f"KEY{index}": f"key-{index}" for index in range(5)}
+    set_up(world, "KEY0/m", {key: entry(model, api_key_env=key) for key in keys}, limits={"max_sessions": 1001})
+    for key in keys:
+        add_agent(world, key, model=f"{key}/m", tools=["read"])
+    model.on("fan out", [task(f"child {index}", f"KEY{index % 5}") for index in range(1000)], "all done")
+    model.on("child", lambda request: time.sleep(1) or request.prompt.upper())
 
     def limit_files():
         resource.setrlimit(resource.RLIMIT_NOFILE, (1024, 1024))
 
-    keys = {f"KEY{index}": f"key-{index}" for index in range(5)}
     ran = world.cli("run", "--standalone", "--json", "fan out", env=keys, preexec_fn=limit_files)
-    for server in others:
-        server.stop()
 
     assert [child["text"] for child in json.loads(ran.stdout)["children"]] == [f"CHILD {n}" for n in range(1000)]
 

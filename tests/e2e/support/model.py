@@ -1,4 +1,4 @@
-"""A strict, scripted Chat Completions server. It refuses what real providers refuse, and records each request."""
+"""A strict, scripted server for every model API. It refuses what real providers refuse, and records each request."""
 
 import json
 import re
@@ -8,10 +8,15 @@ import threading
 import time
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+from .dialects import BY_PATH, chat
+from .dialects.chat import USAGE as USAGE
+from .dialects.chat import chunk as chunk
+from .dialects.common import Reply
 
 PATIENCE = 60
 KEY = "sk-test-0123456789abcdef"
-USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 40}}
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -29,8 +34,10 @@ def task(prompt, agent=None, **more):
     return call("task", description=prompt[:30], prompt=prompt, **({"agent": agent} if agent else {}), **more)
 
 
-def chunk(finish=None, **delta):
-    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+def in_turn(*replies):
+    """One reply for each sending of the same request."""
+    remaining = list(replies)
+    return lambda request: reply(request) if callable(reply := remaining.pop(0)) else reply
 
 
 @dataclass
@@ -52,14 +59,20 @@ HANG = object()
 
 
 class Request:
-    def __init__(self, raw, headers, port):
+    """`messages` is in the form of Chat Completions, whatever the dialect. `body` is as it came."""
+
+    def __init__(self, raw, headers, port, dialect=chat, server=None):
         self.raw = raw.decode()
         self.body = json.loads(self.raw)
         self.headers = headers
         self.client_port = port
-        self.messages = self.body["messages"]
+        self.dialect = dialect
+        self.server = server
+        self.images = []  # In base64, from messages and results alike.
+        self.reasoning = []  # What was replayed, and proved to be unchanged.
+        self.messages = dialect.read(self)
         self.system = self.messages[0]["content"]
-        self.tools = [tool["function"]["name"] for tool in self.body.get("tools", [])]
+        self.tools = dialect.tools(self.body)
         last_prompt = max(index for index, message in enumerate(self.messages) if message["role"] == "user")
         self.prompt = self.messages[last_prompt]["content"]
         since = self.messages[last_prompt:]
@@ -71,8 +84,6 @@ class Request:
 
 def objection(request):
     """Why a real provider would answer 400, if it would."""
-    if unknown := set(request.body) - {"model", "messages", "tools", "stream", "stream_options", "reasoning_effort"}:
-        return f"unknown fields {unknown}"
     if request.body.get("tools") == [] or len(set(request.tools)) != len(request.tools):
         return "tools must be distinct, and not an empty list"
     names = list(request.tools)
@@ -101,20 +112,13 @@ def objection(request):
     return next((f"bad tool name {name!r}" for name in names if not TOOL_NAME.fullmatch(name)), None)
 
 
-def parts_of(reply):
+def parts_of(reply, request=None):
+    """The stream of a reply, in the dialect of the request that it answers."""
     if isinstance(reply, Stream):
         return reply.parts
-    if isinstance(reply, str):
-        parts = [chunk(content=reply[: len(reply) // 2]), chunk(content=reply[len(reply) // 2 :]), chunk("stop")]
-    else:
-        parts = []
-        for index, each in enumerate(reply if isinstance(reply, list) else [reply]):
-            # Like some real servers, it uses the same ids again in every reply.
-            opening = {"name": each.tool, "arguments": each.arguments[:3]}
-            parts.append(chunk(tool_calls=[{"index": index, "id": f"call_{index}", "function": opening}]))
-            parts.append(chunk(tool_calls=[{"index": index, "function": {"arguments": each.arguments[3:]}}]))
-        parts.append(chunk("tool_calls"))
-    return [chunk(role="assistant", content=None), *parts, {"choices": [], "usage": USAGE}, b"data: [DONE]\n\n"]
+    if not isinstance(reply, Reply):
+        reply = Reply(reply) if isinstance(reply, str) else Reply(calls=reply if isinstance(reply, list) else [reply])
+    return list((request.dialect if request else chat).events(request, reply))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -125,16 +129,24 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
-        self.refuse(Refusal(200, json.dumps({"data": [{"id": name, "object": "model"} for name in self.server.ids]})))
+        self.server.lookups.append(self.path)
+        models = [{"id": id, "name": id, "object": "model", **self.server.facts.get(id, {})} for id in self.server.ids]
+        self.refuse(Refusal(200, json.dumps({"models" if self.path == "/api/tags" else "data": models})))
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path != "/v1/chat/completions":
+        path = urlsplit(self.path).path  # A proxy is sent the whole URL.
+        if path == "/api/show":
+            return self.refuse(Refusal(200, json.dumps(self.server.facts.get(json.loads(raw)["model"], {}))))
+        if path not in BY_PATH:
             return self.refuse(Refusal(404, "Not Found"))
-        request = Request(raw, self.headers, self.client_address[1])
+        try:
+            request = Request(raw, self.headers, self.client_address[1], BY_PATH[path], self.server)
+        except Exception as fault:
+            return self.refuse(self.server.blame(fault))
         reply = self.server.reply_to(request)
         try:
-            self.refuse(reply) if isinstance(reply, Refusal) else self.stream(parts_of(reply))
+            self.refuse(reply) if isinstance(reply, Refusal) else self.stream(parts_of(reply, request), request.dialect)
         except OSError:
             self.close_connection = True
         request.closed.set()
@@ -147,9 +159,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(body)
 
-    def stream(self, parts):
+    def stream(self, parts, dialect):
         self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Content-Type", "application/x-ndjson" if dialect.PATH == "/api/chat" else "text/event-stream")
         self.send_header("Transfer-Encoding", "chunked")
         self.end_headers()
         for part in parts:
@@ -161,7 +173,7 @@ class Handler(BaseHTTPRequestHandler):
             elif callable(part):
                 part()
             else:
-                data = part if isinstance(part, bytes) else f"data: {json.dumps(part)}\n\n".encode()
+                data = part if isinstance(part, bytes) else dialect.frame(part)
                 self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
         self.wfile.write(b"0\r\n\r\n")
 
@@ -173,6 +185,9 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         self.ids = []
+        self.facts = {}  # By id: more of its entry in the list of models.
+        self.lookups = []
+        self.cache = None
         self.requests = []
         self.faults = []
         self.scripts = {}
@@ -198,7 +213,7 @@ class Model(ThreadingHTTPServer):
     def on(self, prompt, *steps):
         """Scripts the replies to a latest prompt that starts so, one for each step. The last is used again.
 
-        A reply is text, a Call, a list of Calls, a Stream, a Refusal, or a function from the Request to one of them.
+        A reply is text, a Call, a list of Calls, a Reply, a Stream, a Refusal, or a function from the Request to one.
         """
         self.scripts[prompt] = steps
 
@@ -214,8 +229,11 @@ class Model(ThreadingHTTPServer):
             reply = steps[min(request.step, len(steps) - 1)]
             return reply(request) if callable(reply) else reply
         except Exception as fault:
-            self.faults.append(fault)
-            return Refusal(400, json.dumps({"error": {"message": repr(fault)}}))
+            return self.blame(fault)
+
+    def blame(self, fault):
+        self.faults.append(fault)
+        return Refusal(400, json.dumps({"error": {"message": repr(fault)}}))
 
     def to(self, prompt):
         return [request for request in self.requests if request.prompt.startswith(prompt)]
