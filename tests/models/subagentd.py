@@ -54,6 +54,11 @@ class Subagentd:
     def use_model(self, base_url: str, model: str) -> None:
         self.env |= {"SUBAGENTD_BASE_URL": base_url, "SUBAGENTD_MODEL": model}
 
+    def use_providers(self, providers: dict[str, Json]) -> None:
+        file = Path(self.env["XDG_CONFIG_HOME"], "subagentd/config.yaml")
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(json.dumps({"providers": providers}))
+
     def run(self, prompt: str, *options: str) -> Turn:
         process = self._execute("run", "--standalone", "--json", *options, prompt)
         result = json.loads(process.stdout)

@@ -27,6 +27,7 @@ def tool_call(name: str, **arguments: str) -> list[str]:
 # tool's schema, or the server aborts: required arguments first, in the order of the schema's properties.
 REPLIES = {
     "<|read|>": tool_call("read", path="a.txt"),
+    "<|ponder|>": ["<think>", "It is in", " the file.", "</think>", "".join(tool_call("read", path="a.txt"))],
     "<|delegate|>": tool_call("task", description="Find the word", prompt="What does a.txt say?", agent="explore"),
     "<|quote|>": ["The file says", " marmalade."],
     "<|relay|>": ["My subagent found", " the word."],

@@ -7,7 +7,7 @@ tool, the arguments and the answer are its own: no example has the file names or
 from pathlib import Path
 
 import pytest
-from llama_server import MODEL, llama_server
+from servers import MODEL, llama_server
 
 
 @pytest.fixture(scope="module")
