@@ -47,12 +47,12 @@ class AgentReader {
   Reading<Agent> read() {
     // A vendor that misses a frontmatter below text knows the agent by its file's name.
     const bool is_misplaced = document_.frontmatter == Document::Frontmatter::below_text && !habits_.needs_frontmatter;
-    auto name = is_misplaced ? std::string() : document_.prose(Key::name);
+    const auto name = is_misplaced ? std::string() : document_.prose(Key::name);
     if (const auto reason = why_no_agent(name); !reason.empty()) {
       notes_.warn(1, "This is not loaded as an agent: {}", reason);
       return {};
     }
-    agent_.name = name.empty() ? source_.default_name : std::move(name);
+    agent_.name = name.empty() ? source_.default_name : name;
     if (auto outcome = read_fields(); !outcome) {
       notes_.add(Severity::error, std::move(outcome.error()));
       return {text::summary(agent_.name, longest_name)};

@@ -187,7 +187,7 @@ Result<Written> import_file(const Environment& env, std::string_view workspace, 
 }
 
 Result<std::string> remove(const Catalog& catalog, std::string_view workspace, std::string_view name) {
-  const std::string path(catalog.agent_file(name));
+  std::string path(catalog.agent_file(name));
   const auto agent = catalog.find(name);
   if (path.empty() && !agent) return failure(agent.error());
   if (path.empty()) {
