@@ -25,6 +25,25 @@ bool has_key(std::string_view vendor_name, const Environment& env) {
   return vendor != nullptr && !vendor->key_variable_in(env).empty();
 }
 
+/// The vendor whose own models have such ids, if its key is set.
+const Vendor* keyed_maker_of(std::string_view id, const Environment& env) {
+  const bool is_claude = id.find('/') == std::string_view::npos && !model_names::family_of(id).empty();
+  for (const auto& vendor : vendors()) {
+    const bool made_it =
+        !vendor.id_prefix.empty() && (is_claude ? vendor.api == Api::anthropic : id.starts_with(vendor.id_prefix));
+    if (made_it && !vendor.key_variable_in(env).empty()) return &vendor;
+  }
+  return nullptr;
+}
+
+/// A vendor that makes models serves only its own.
+bool cannot_serve(const ProviderSettings& provider, std::string_view name, const Environment& env) {
+  const auto* host = vendor_at(provider.base_url);
+  if (host == nullptr || host->id_prefix.empty()) return false;
+  const auto* maker = keyed_maker_of(name, env);
+  return vendor_named(split(name).provider) != nullptr || (maker != nullptr && maker != host);
+}
+
 /// No provider has such an id, so it is worth a look at the provider's list.
 bool is_nickname(std::string_view name) {
   return name.find(' ') != std::string_view::npos || text::same_ignoring_case(name, model_names::family_of(name));
@@ -41,6 +60,7 @@ Task<Result<Model>> Resolver::users_choice(std::string_view name) {
   if (const auto* provider = provider_named(prefix)) co_return co_await model_of(*provider, id);
 
   const auto* usual = name.empty() || (is_set && !prefix.empty()) ? nullptr : default_provider();
+  if (usual != nullptr && cannot_serve(*usual, name, env_)) usual = nullptr;
   if (const auto* vendor = vendor_named(prefix)) {
     // Gateways and local servers have ids such as openai/gpt-oss-20b too, and that must not go to OpenAI.
     bool is_vendors = usual == nullptr || vendor->key_variables[0].empty() || has_key(prefix, env_);
@@ -51,12 +71,7 @@ Task<Result<Model>> Resolver::users_choice(std::string_view name) {
     if (is_vendors) co_return co_await model_of_vendor(prefix, id);
   }
   if (usual != nullptr) co_return co_await model_of(*usual, name);
-
-  for (const auto& vendor : vendors()) {
-    const bool is_its_own = (!vendor.id_prefix.empty() && name.starts_with(vendor.id_prefix)) ||
-                            (vendor.name == "anthropic" && prefix.empty() && !model_names::family_of(name).empty());
-    if (is_its_own && has_key(vendor.name, env_)) co_return co_await model_of_vendor(vendor.name, name);
-  }
+  if (const auto* maker = keyed_maker_of(name, env_)) co_return co_await model_of_vendor(maker->name, name);
   co_return no_provider_for(name);
 }
 

@@ -123,6 +123,15 @@ def test_a_key_alone_leads_to_its_vendors_own_api(world, model, proxy, variable,
 
 
 @inside
+def test_a_model_that_the_user_names_goes_to_its_maker(world, proxy):
+    keys = {"ANTHROPIC_API_KEY": "sk-one", "OPENAI_API_KEY": "sk-two"}
+    env = NO_ENVIRONMENT_PROVIDER | keys | {"HTTPS_PROXY": proxy.url, "SSL_CERT_FILE": proxy.ca}
+    assert world.cli("run", "--model", "gpt-5.5", "go", env=env).stdout == "ok\n"
+    assert "GEMINI_API_KEY, which is not set" in world.cli("run", "--model", "gemini/any", "go", env=env).stderr
+    assert proxy.hosts == ["api.openai.com:443"]
+
+
+@inside
 @pytest.mark.parametrize(
     ("variable", "host"),
     [
