@@ -130,9 +130,11 @@ Diagnosis::Verdict Diagnosis::classify(int status, std::string_view what, std::s
     return verdict(ErrorCode::provider_refused, Kind::unavailable,
                    "The account is out of quota or credit. Add some, or choose another model.");
   }
-  // Before overflow: rate limits speak of tokens too.
-  if (status == 429) return verdict(ErrorCode::provider_failed, Kind::throttled, "Its rate limit did not lift.");
-  if (status == 413 || mentions(words, overflow_phrases)) {
+  // Before overflow, because rate limits speak of tokens too. But no wait helps a request that alone is over one.
+  if (status == 429 && !mentions(words, "request too large")) {
+    return verdict(ErrorCode::provider_failed, Kind::throttled, "Its rate limit did not lift.");
+  }
+  if (status == 413 || status == 429 || mentions(words, overflow_phrases)) {
     return verdict(ErrorCode::context_overflow, Kind::final, "The conversation does not fit the model's context.");
   }
   if (status == 401 || status == 403 || mentions(words, bad_key_phrases)) {

@@ -157,6 +157,7 @@ def test_1000_children_on_five_accounts_fit_in_1024_open_files(world, model):
         (400, {"error": {"code": "context_length_exceeded", "message": "Too much"}}),
         (400, {"object": "error", "message": "This model's maximum context length is 4096 tokens."}),
         (400, [{"error": {"message": "The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]),
+        (429, {"error": {"message": "Request too large for m on tokens per min (TPM): Limit 9, Requested 10."}}),
         (500, {"error": {"type": "exceed_context_size_error", "message": "Too much", "n_ctx": 4096}}),
         (400, {"error_code": "ModelArts.81001", "error_msg": "prompt length must less than the maximum input length"}),
     ],
