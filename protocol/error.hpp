@@ -31,6 +31,7 @@ enum class ErrorCode {
   shutting_down = 1012,
   denied = 1013,
   token_limit = 1014,
+  bad_output = 1015,
 
   provider_unreachable = 1101,
   provider_unauthorised = 1102,

@@ -31,24 +31,32 @@ std::string quoted(std::string_view text, bool is_diff) {
   return lines;
 }
 
+std::string bounds_of(const ApprovalRequested& approval) {
+  if (!approval.beyond) return "";
+  return paint(Colour::red,
+               *approval.beyond == Beyond::network ? "  It gets the network." : "  It runs with no sandbox.") +
+         '\n';
+}
+
 std::string choices_of(const ApprovalRequested& approval) {
-  return paint(Colour::bold, fmt::format("Allow? y: yes, {}n [why]: no > ",
-                                         approval.can_remember ? "a: always in this session, " : ""));
+  return paint(Colour::bold,
+               fmt::format("Allow? y: yes, {}n [why]: no > ",
+                           approval.can_remember ? "a: always in this session, w: always in this workspace, " : ""));
 }
 
 std::string prompt_for(const ApprovalRequested& approval) {
   return fmt::format("{} asks: {} {}\n{}{}{}", paint(Colour::yellow, path_text(approval.agent_path)),
-                     paint(Colour::bold, fit(approval.title, SIZE_MAX)),
-                     paint(Colour::dim, '(' + fit(approval.reason, SIZE_MAX) + ')'),
+                     paint(Colour::bold, one_line(approval.title)),
+                     paint(Colour::dim, '(' + one_line(approval.reason) + ')'),
                      quoted(approval.command.value_or(""), false), quoted(approval.diff.value_or(""), true),
-                     choices_of(approval));
+                     bounds_of(approval) + choices_of(approval));
 }
 
 std::string prompt_for(const QuestionAsked& question) {
   auto prompt = fmt::format("{} asks:\n{}", paint(Colour::yellow, path_text(question.agent_path)),
                             quoted(question.question, false));
   for (std::size_t index = 0; index < question.options.size(); ++index) {
-    prompt += fmt::format("  {}. {}\n", index + 1, fit(question.options[index], SIZE_MAX));
+    prompt += fmt::format("  {}. {}\n", index + 1, one_line(question.options[index]));
   }
   return prompt + paint(Colour::bold, question.options.empty() ? "Answer > " : "A number, or your own answer > ");
 }
@@ -109,8 +117,8 @@ bool Asker::answer(const ApprovalRequested& approval, std::string_view line) {
   if (word == "n" || word == "no") {
     response.decision = Answer::deny;
     if (!text::trim(line).empty()) response.message = text::trim(line);
-  } else if (line.empty() && approval.can_remember && (word == "a" || word == "always")) {
-    response.remember = Remember::session;
+  } else if (line.empty() && approval.can_remember && (word == "a" || word == "always" || word == "w")) {
+    response.remember = word == "w" ? Remember::workspace : Remember::session;
   } else if (!line.empty() || (word != "y" && word != "yes")) {
     return false;
   }

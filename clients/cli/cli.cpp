@@ -22,6 +22,8 @@ class CommandLine {
     app_.require_subcommand(1);
     add_run();
     add_sessions();
+    add_agents();
+    add_permissions();
     add_relays();
     add_rpc();
     add_daemon_commands();
@@ -47,14 +49,34 @@ class CommandLine {
 
  private:
   CLI::App& command(const char* name, const char* description, std::function<Outcome()> action) {
-    auto* added = app_.add_subcommand(name, description);
+    return command(app_, name, description, std::move(action));
+  }
+
+  CLI::App& command(CLI::App& parent, const char* name, const char* description, std::function<Outcome()> action) {
+    auto* added = parent.add_subcommand(name, description);
     added->add_option("--socket", socket_, "The daemon's socket, if not the usual one")->type_name("PATH");
     added->callback([this, action = std::move(action)] { action_ = action; });
     return *added;
   }
 
-  static void add_text(CLI::App& to, const char* name, std::optional<std::string>& value, const char* description) {
-    to.add_option_function<std::string>(name, [&value](const std::string& given) { value = given; }, description);
+  template <class T>
+  static void add_optional(CLI::App& to, const char* name, std::optional<T>& value, const char* description) {
+    if constexpr (NamedEnum<T>) {
+      constexpr auto choices = names_of(T{});
+      to.add_option_function<std::string>(
+            name, [&value](const std::string& given) { value = value_named<T>(given); }, description)
+          ->check(CLI::IsMember(std::vector<std::string>(choices.begin(), choices.end())));
+    } else {
+      to.add_option_function<T>(name, [&value](const T& given) { value = given; }, description);
+    }
+  }
+
+  /// For a command that asks the daemon something about the workspace.
+  CLI::App& query(CLI::App& parent, const char* name, const char* description, std::function<Outcome()> action) {
+    auto& added = command(parent, name, description, std::move(action));
+    added.add_flag("--json", common_.json, "Print the daemon's reply as JSON");
+    add_hosting(added);
+    return added;
   }
 
   void add_workspace(CLI::App& to) {
@@ -70,24 +92,77 @@ class CommandLine {
     auto& run = command("run", "Give an agent one prompt, and print its answer",
                         [this] { return run_prompt(host_, common_, run_); });
     run.add_option("prompt", run_.prompt, "The prompt. Without one, or in place of -, standard input is read");
-    add_text(run, "--agent", run_.agent, "The root agent; default: main");
-    add_text(run, "--model", run_.model, "provider/id, an alias, or an id of the default provider");
-    add_text(run, "--session", run_.session, "Go on with this session");
-    constexpr auto modes = names_of(protocol::Mode{});
-    const auto set_mode = [this](const std::string& name) { run_.mode = value_named<protocol::Mode>(name); };
-    run.add_option_function<std::string>("--mode", set_mode, "What may be done without asking")
-        ->check(CLI::IsMember(std::vector<std::string>(modes.begin(), modes.end())));
+    add_optional(run, "--agent", run_.agent, "The root agent; default: main");
+    add_optional(run, "--model", run_.model, "provider/id, an alias, or an id of the default provider");
+    add_optional(run, "--session", run_.session, "Go on with this session");
+    add_optional(run, "--mode", run_.mode, "What may be done without asking");
+    add_optional(run, "--max-tokens", run_.budget.tokens,
+                 "A budget for each turn of a new session, subagents included");
+    add_optional(run, "--max-usd", run_.budget.usd, "The same, in dollars");
+    add_optional(run, "--max-seconds", run_.budget.seconds, "The same, in time");
+    add_optional(run, "--max-steps", run_.budget.steps, "The same, in model requests");
     run.add_flag("--json", common_.json, "Print the Result as JSON");
     add_hosting(run);
   }
 
   void add_sessions() {
-    auto& sessions = command("sessions", "List the sessions of this workspace",
-                             [this] { return list_sessions(host_, common_, sessions_); });
+    auto& sessions = query(app_, "sessions", "List the sessions of this workspace",
+                           [this] { return list_sessions(host_, common_, sessions_); });
+    add_optional(sessions, "session", sessions_.parent, "List this session's subagents instead");
     sessions.add_flag("--all", sessions_.all_workspaces, "Those of every workspace");
     sessions.add_option("--limit", sessions_.limit, "How many; default: 20");
-    sessions.add_flag("--json", common_.json, "Print the result of session/list");
-    add_hosting(sessions);
+
+    auto& diff = query(app_, "diff", "Show what a session and its subagents changed",
+                       [this] { return show_diff(host_, common_, changes_); });
+    auto& undo = query(app_, "undo", "Take those changes back, and keep everyone else's",
+                       [this] { return undo_changes(host_, common_, changes_); });
+    undo.add_option("--path", changes_.paths, "Only this file, with what commands changed in it");
+    undo.add_flag("--redo", changes_.redo, "Take the latest undo back instead");
+    auto& cancel = query(app_, "cancel", "Stop a session and its subagents",
+                         [this] { return cancel_session(host_, common_, changes_); });
+    for (auto* each : {&diff, &undo, &cancel})
+      add_optional(*each, "session", changes_.session, "A root or a subagent; default: this workspace's latest");
+  }
+
+  void add_agents() {
+    auto& agents = *app_.add_subcommand("agents", "List, inspect and make agents")->require_subcommand(1);
+    query(agents, "list", "List the agents of this workspace", [this] { return list_agents(host_, common_); });
+    query(agents, "show", "Show an agent's tools and model, and why",
+          [this] { return show_agent(host_, common_, agent_); })
+        .add_option("name", agent_.name)
+        ->required();
+    query(agents, "check", "List what is wrong in agent files; exit 1 on an error",
+          [this] { return check_agents(host_, common_); });
+
+    auto& create = query(agents, "new", "Make an agent; on a terminal, it asks for what is left out",
+                         [this] { return create_agent(host_, common_, agent_); });
+    create.add_option("name,--name", agent_.name);
+    create.add_option("--description", agent_.description, "When to use it");
+    create.add_option("--prompt", agent_.prompt, "Its instructions");
+    create.add_option("--tools", agent_.tools, "Such as read,grep; default: all");
+    create.add_option("--model", agent_.model, "Default: its caller's");
+    add_optional(create, "--mode", agent_.mode, "Default: subagent");
+    auto& copy = query(agents, "import", "Copy in an agent file of any dialect",
+                       [this] { return import_agent(host_, common_, agent_); });
+    copy.add_option("file", agent_.file)->required();
+    for (auto* each : {&create, &copy})
+      each->add_flag("--user", agent_.user, "For all your projects, not only this one");
+  }
+
+  void add_permissions() {
+    auto& trust = query(app_, "trust", "Show what this workspace's own files ask for, and grant it",
+                        [this] { return trust_workspace(host_, common_, trust_); });
+    trust.add_flag("-y,--yes", trust_.yes, "Do not ask");
+    trust.add_flag("--list", trust_.list, "Only show it");
+    trust.add_flag("--revoke", trust_.revoke, "Take back all trust, and the approvals remembered here");
+
+    auto& explain = query(app_, "explain", "Say what a tool call would get, and why",
+                          [this] { return explain_call(host_, common_, explain_); });
+    explain.add_option("tool", explain_.tool)->required();
+    explain.add_option("input", explain_.input, "A command, path, URL or agent; or the call's arguments as JSON")
+        ->required();
+    add_optional(explain, "--agent", explain_.agent, "Default: main");
+    add_optional(explain, "--mode", explain_.mode, "Default: that of the settings");
   }
 
   void add_relays() {
@@ -128,6 +203,10 @@ class CommandLine {
   CommonOptions common_;
   RunOptions run_;
   SessionsOptions sessions_;
+  ChangeOptions changes_;
+  AgentOptions agent_;
+  TrustOptions trust_;
+  ExplainOptions explain_;
   ServeOptions serve_;
   std::int64_t idle_seconds_ = 0;
   std::string method_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/cli.hpp"
+#include "protocol/messages/agent_methods.hpp"
 
 /// Each command, with its arguments parsed. A failure is printed by the caller, and exits with 1.
 namespace subagentd::cli {
@@ -23,11 +24,43 @@ struct RunOptions {
   std::optional<std::string> model;
   std::optional<protocol::Mode> mode;
   std::optional<std::string> session;
+  protocol::Budget budget;
 };
 
 struct SessionsOptions {
   bool all_workspaces = false;
   std::int64_t limit = 20;
+  std::optional<std::string> parent;
+};
+
+struct AgentOptions {
+  std::string name;
+  std::string description;
+  std::string prompt;
+  std::string tools;
+  std::string model;
+  std::optional<protocol::AgentMode> mode;
+  std::string file;
+  bool user = false;
+};
+
+struct TrustOptions {
+  bool yes = false;
+  bool list = false;
+  bool revoke = false;
+};
+
+struct ExplainOptions {
+  std::string tool;
+  std::string input;
+  std::optional<std::string> agent;
+  std::optional<protocol::Mode> mode;
+};
+
+struct ChangeOptions {
+  std::optional<std::string> session;
+  std::vector<std::string> paths;
+  bool redo = false;
 };
 
 enum class Speaking : std::uint8_t { native, acp };
@@ -36,6 +69,19 @@ Outcome run_prompt(Host& host, const CommonOptions& common, const RunOptions& op
 Outcome relay(Host& host, const CommonOptions& common, Speaking speaking);
 Outcome call_method(Host& host, const CommonOptions& common, const std::string& method, std::string params);
 Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options);
+Outcome show_diff(Host& host, const CommonOptions& common, const ChangeOptions& options);
+Outcome undo_changes(Host& host, const CommonOptions& common, const ChangeOptions& options);
+Outcome cancel_session(Host& host, const CommonOptions& common, const ChangeOptions& options);
+
+Outcome list_agents(Host& host, const CommonOptions& common);
+Outcome show_agent(Host& host, const CommonOptions& common, const AgentOptions& options);
+Outcome check_agents(Host& host, const CommonOptions& common);
+Outcome create_agent(Host& host, const CommonOptions& common, AgentOptions options);
+Outcome import_agent(Host& host, const CommonOptions& common, const AgentOptions& options);
+
+Outcome trust_workspace(Host& host, const CommonOptions& common, const TrustOptions& options);
+Outcome explain_call(Host& host, const CommonOptions& common, const ExplainOptions& options);
+
 Outcome show_status(Host& host, const CommonOptions& common);
 Outcome stop_daemon(Host& host);
 

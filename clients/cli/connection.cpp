@@ -54,6 +54,10 @@ Result<std::unique_ptr<Connection>> Connection::open(Host& host, const CommonOpt
   }
 }
 
+Outcome succeed_with(std::string_view output) {
+  return print(output).map([] { return ExitCode::success; });
+}
+
 Connection::~Connection() { close(descriptor_); }
 
 Result<void> Connection::receive() {

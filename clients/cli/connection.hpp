@@ -61,4 +61,12 @@ class Connection {
   std::optional<Result<JsonDocument>> awaited_;
 };
 
+template <class Method>
+Result<typename Method::Reply> call_once(Host& host, const CommonOptions& options, const Method& params) {
+  return Connection::open(host, options).and_then([&](const auto& connection) { return connection->call(params); });
+}
+
+/// Prints a command's output.
+Outcome succeed_with(std::string_view output);
+
 }  // namespace subagentd::cli

@@ -32,19 +32,21 @@ Outcome show_status(Host& host, const CommonOptions& common) {
   const auto status = Connection(*descriptor).call(GetStatus());
   if (!status) return failure(status.error());
 
-  const auto report = common.json ? encode(*status).text + '\n'
-                                  : fmt::format(
-                                        "subagentd {} is running (pid {}, up {})\n"
-                                        "running turns    {}\n"
-                                        "waiting for you  {}\n"
-                                        "other clients    {}\n"
-                                        "socket           {}\n"
-                                        "data             {}\n"
-                                        "log              {}\n",
-                                        status->version, status->pid, duration_text(status->uptime_ms),
-                                        status->running_turns, status->pending, status->clients - 1,
-                                        status->socket.value_or(""), status->data_folder, status->log_file);
-  return print(report).map([] { return ExitCode::success; });
+  const auto report = common.json
+                          ? encode(*status).text + '\n'
+                          : fmt::format(
+                                "subagentd {} is running (pid {}, up {})\n"
+                                "running turns    {}\n"
+                                "background jobs  {}\n"
+                                "waiting for you  {}\n"
+                                "other clients    {}\n"
+                                "socket           {}\n"
+                                "data             {}\n"
+                                "log              {}\n",
+                                status->version, status->pid, duration_text(status->uptime_ms), status->running_turns,
+                                status->running_jobs, status->pending, status->clients - 1, status->socket.value_or(""),
+                                status->data_folder, status->log_file);
+  return succeed_with(report);
 }
 
 Outcome stop_daemon(Host& host) {

@@ -37,6 +37,9 @@ class LiveTree final : public Display {
                    },
                    [&](const TurnStarted&) { node.status.reset(); },
                    [&](const MessageDelta& delta) { follow_text(node, delta); },
+                   [&](const RequestWaiting& waiting) {
+                     node.activity = waiting.state == RequestState::sending ? "" : name_of(waiting.state);
+                   },
                    [&](const ReasoningDelta&) { node.activity = "thinking"; },
                    [&](const MessageCompleted&) { node.text.clear(); },
                    [&](const ToolStarted& call) { node.activity = call.kind == ToolKind::delegate ? "" : call.title; },

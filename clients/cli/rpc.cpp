@@ -33,7 +33,7 @@ Outcome call_method(Host& host, const CommonOptions& common, const std::string& 
   }
   if (!*reply)
     return failure(reply->error().code, "{} (error {})", reply->error().message, static_cast<int>(reply->error().code));
-  return print(**reply).map([] { return ExitCode::success; });
+  return succeed_with(**reply);
 }
 
 }  // namespace subagentd::cli

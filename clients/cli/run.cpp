@@ -31,6 +31,11 @@ Result<std::string> read_prompt(std::vector<std::string> words) {
   return text::join(std::vector<std::string_view>(words.begin(), words.end()), " ");
 }
 
+std::optional<Budget> budget_of(const RunOptions& options) {
+  const auto& budget = options.budget;
+  return budget.tokens || budget.usd || budget.seconds || budget.steps ? std::optional(budget) : std::nullopt;
+}
+
 /// One turn, from its prompt to its Result.
 class Run {
  public:
@@ -73,7 +78,8 @@ class Run {
  private:
   /// These two give the last event that need not be shown.
   Result<std::int64_t> create(const RunOptions& options) {
-    return connection_.call(CreateSession{".", options.agent, options.model, options.mode})
+    return connection_
+        .call(CreateSession{".", options.agent, options.model, options.mode, std::nullopt, budget_of(options)})
         .map([&](const SessionRef& created) {
           session_id_ = created.session_id;
           return std::int64_t{0};
@@ -82,6 +88,8 @@ class Run {
 
   Result<std::int64_t> reopen(const RunOptions& options) {
     session_id_ = options.session.value_or("");
+    if (budget_of(options))
+      return failure(ErrorCode::invalid_params, "A budget is given when a session is made, so not with --session.");
     if (options.agent || options.model || options.mode) {
       const auto updated = connection_.call(UpdateSession{session_id_, options.agent, options.model, options.mode});
       if (!updated) return failure(updated.error());
@@ -157,13 +165,23 @@ class Run {
   bool denied_unasked_ = false;
 };
 
+void print_unmerged(const TurnResult& result) {
+  if (result.unmerged)
+    complain(fmt::format("Work of {} was not merged, and is kept in {}", result.agent, result.unmerged->worktree));
+  for (const auto& child : result.children) print_unmerged(child);
+}
+
 void print_facts(const TurnResult& result) {
+  print_unmerged(result);
   const auto list = [](std::string_view label, const std::vector<std::string>& items) {
-    for (const auto& item : items)
-      print_error(paint(Colour::dim, fmt::format("{}: {}", label, fit(item, SIZE_MAX))) + '\n');
+    for (const auto& item : items) print_error(paint(Colour::dim, fmt::format("{}: {}", label, one_line(item))) + '\n');
   };
   list("changed", result.changed_files);
   if (can_redraw()) list("denied", result.denied);
+  if (result.answered_by) list("answered by", {*result.answered_by});
+  for (const auto& handoff : result.handoffs.value_or(std::vector<Handoff>())) {
+    list("next", {fmt::format("{} (--agent \"{}\")", handoff.label, handoff.agent)});
+  }
   list("session", {result.session_id});
 }
 

@@ -17,7 +17,7 @@ std::string table_of(const std::vector<SessionInfo>& sessions, bool with_workspa
   };
   auto table = row("SESSION", "STATUS", "AGENT", "AGO", "TITLE");
   for (const auto& session : sessions) {
-    const auto where = with_workspace ? fmt::format("  ({})", fit(session.workspace, SIZE_MAX)) : "";
+    const auto where = with_workspace ? fmt::format("  ({})", one_line(session.workspace)) : "";
     table += row(session.session_id, name_of(session.status), fit(session.agent, 12),
                  duration_text(now - session.updated_ms),
                  (session.title.empty() ? "(no prompt)" : fit(session.title, title_columns)) + where);
@@ -29,9 +29,9 @@ std::string table_of(const std::vector<SessionInfo>& sessions, bool with_workspa
 
 Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options) {
   ListSessions query{.limit = options.limit};
-  if (!options.all_workspaces) query.workspace = ".";
-  const auto page =
-      Connection::open(host, common).and_then([&](const auto& connection) { return connection->call(query); });
+  query.parent_id = options.parent;
+  if (!options.all_workspaces && !options.parent) query.workspace = ".";
+  const auto page = call_once(host, common, query);
   if (!page) return failure(page.error());
 
   if (!common.json && page->sessions.empty()) {
@@ -39,10 +39,10 @@ Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOpt
                                     : "There are no sessions in this workspace. --all lists every one.");
     return ExitCode::success;
   }
-  const auto printed =
-      print(common.json ? encode(*page).text + '\n' : table_of(page->sessions, options.all_workspaces));
+  auto printed =
+      succeed_with(common.json ? encode(*page).text + '\n' : table_of(page->sessions, options.all_workspaces));
   if (!common.json && page->next_cursor) complain("There are more. --limit shows them.");
-  return printed.map([] { return ExitCode::success; });
+  return printed;
 }
 
 }  // namespace subagentd::cli

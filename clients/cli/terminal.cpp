@@ -101,6 +101,14 @@ Result<std::string> read_standard_input() {
   return input;
 }
 
+std::optional<std::string> ask_line(std::string_view question) {
+  if (isatty(STDIN_FILENO) == 0) return std::nullopt;
+  print_error(paint(Colour::bold, harmless(question)));
+  std::vector<char> buffer(4096);
+  const auto line = read_some(STDIN_FILENO, buffer);
+  return line.empty() ? std::nullopt : std::optional<std::string>(text::trim(line));
+}
+
 std::string harmless(std::string_view text) {
   std::string safe;
   while (!text.empty()) {
@@ -111,9 +119,14 @@ std::string harmless(std::string_view text) {
   return safe;
 }
 
-std::string fit(std::string_view text, std::size_t columns) {
-  auto line = harmless(text::head(text, 4096));
+std::string one_line(std::string_view text) {
+  auto line = harmless(text);
   std::ranges::replace_if(line, [](char byte) { return byte == '\n' || byte == '\t'; }, ' ');
+  return line;
+}
+
+std::string fit(std::string_view text, std::size_t columns) {
+  auto line = one_line(text::head(text, 4096));
   if (width_of(line) <= columns) return line;
   std::string cut;
   std::size_t used = 1;  // By the ellipsis.

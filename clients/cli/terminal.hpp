@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,11 +24,16 @@ void complain(std::string_view message);
 
 Result<std::string> read_standard_input();
 
+/// Trimmed. Nothing if standard input is not a terminal, or has ended.
+std::optional<std::string> ask_line(std::string_view question);
+
 /// Control characters, and those that reorder text, are spelt out. Line ends and tabs stay.
 std::string harmless(std::string_view text);
 
 /// Harmless, on one line, and at most `columns` wide. Chinese characters take two.
 std::string fit(std::string_view text, std::size_t columns);
+/// The same, and whole.
+std::string one_line(std::string_view text);
 std::size_t width_of(std::string_view harmless_line);
 
 enum class Colour : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };

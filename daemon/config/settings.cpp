@@ -6,13 +6,15 @@
 #include "platform/files.hpp"
 #include "platform/http.hpp"
 #include "platform/locations.hpp"
+#include "protocol/json/codec.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd {
 namespace {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
-constexpr auto setting_names = names("model", "providers", "aliases", "mode", "permission", "limits", "websearch");
+constexpr auto setting_names =
+    names("model", "providers", "aliases", "mode", "permission", "limits", "websearch", "sandbox");
 
 struct LimitField {
   std::int64_t Limits::* member;
@@ -50,6 +52,20 @@ Parsed<void> read_web_search(const Yaml& map, WebSearch& search) {
   return {};
 }
 
+Parsed<void> read_sandbox(const Yaml& map, SandboxSettings& sandbox) {
+  return for_each_entry(map, [&](const Yaml& entry) {
+    return entry.key_among(names("enabled", "network", "leave")).and_then([&](std::string_view key) {
+      if (key == "enabled") {
+        return assign(sandbox.enabled,
+                      entry.value_among(names("false", "true")).map([](std::size_t index) { return index == 1; }));
+      }
+      const auto as_access = [](std::size_t index) { return static_cast<permission::Access>(index); };
+      return assign(key == "network" ? sandbox.network : sandbox.leave,
+                    entry.value_among(names("deny", "ask", "allow")).map(as_access));
+    });
+  });
+}
+
 Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& settings) {
   const auto key = entry.key_among(setting_names);
   if (!key) return tl::unexpected(key.error());
@@ -58,10 +74,12 @@ Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& 
   if (*key == "limits")
     return for_each_entry(entry, [&](const Yaml& item) { return read_limit(item, settings.limits); });
   if (*key == "websearch") return read_web_search(entry, settings.web_search.emplace());
+  if (*key == "sandbox") return read_sandbox(entry, settings.sandbox);
   return read_model_setting(*key, entry, settings.models);
 }
 
-Result<void> read_file(const std::string& file, Settings& settings) {
+/// Calls `read(entry)` for each setting of a file, which need not exist.
+Result<void> read_file(const std::string& file, const auto& read) {
   const auto content = files::read(file, max_file_bytes);
   if (!content && content.error().code != ErrorCode::not_found) {
     return failure(ErrorCode::bad_settings, "{}", content.error().message);
@@ -71,48 +89,60 @@ Result<void> read_file(const std::string& file, Settings& settings) {
     if (files::status(misnamed).kind == files::Kind::missing) return {};
     return failure(ErrorCode::bad_settings, "Rename {} to config.yaml, or its settings would be missed.", misnamed);
   }
-  const auto read = Yaml::parse(*content).and_then([&](const Yaml& root) {
-    return for_each_entry(root, [&](const Yaml& entry) { return read_setting(entry, file, settings); });
-  });
-  if (!read) return failure(ErrorCode::bad_settings, "{}:{}: {}", file, read.error().line, read.error().message);
-  return {};
+  const auto outcome = Yaml::parse(*content).and_then([&](const Yaml& root) { return for_each_entry(root, read); });
+  if (outcome) return {};
+  return failure(ErrorCode::bad_settings, "{}:{}: {}", file, outcome.error().line, outcome.error().message);
 }
 
-/// A cloned repository may tighten the user's settings, and never loosen or redirect them.
-Result<void> narrow_by_project(const std::string& file, Settings& settings) {
-  Settings project{.mode = settings.mode, .limits = settings.limits};
-  if (auto read = read_file(file, project); !read) return read;
+std::string on_one_line(const Yaml& value) {
+  std::string text = value.key.empty() ? "" : value.key + ": ";
+  if (value.children.empty()) return text + encode(value.scalar).text;
+  for (const auto& child : value.children)
+    text.append(&child == value.children.data() ? "{" : ", ").append(on_one_line(child));
+  return text + '}';
+}
 
-  std::vector<std::string_view> ignored;
-  if (!project.models.model.empty()) ignored.emplace_back("model");
-  if (!project.models.providers.empty()) ignored.emplace_back("providers");
-  if (!project.models.aliases.empty()) ignored.emplace_back("aliases");
-  if (project.mode > settings.mode) ignored.emplace_back("mode");
-  settings.mode = std::min(settings.mode, project.mode);
-  for (std::size_t index = 0; index < limit_fields.size(); ++index) {
-    const auto member = limit_fields.at(index).member;
-    if (project.limits.*member > settings.limits.*member) ignored.push_back(limit_names.at(index));
-    settings.limits.*member = std::min(settings.limits.*member, project.limits.*member);
-  }
-  settings.project_rules.list = std::move(project.user_rules.list);
-  const auto grants = [](const permission::Rule& rule) { return rule.access == permission::Access::allow; };
-  if (std::ranges::any_of(settings.project_rules.list, grants)) ignored.emplace_back("each allow");
+/// Takes from `wanted` what is stricter, and says whether anything there is looser.
+bool tighten(Settings& settings, const Settings& wanted) {
+  bool loosens = false;
+  const auto take = [&](auto& value, auto other) {
+    loosens = loosens || other > value;
+    value = std::min(value, other);
+  };
+  take(settings.mode, wanted.mode);
+  take(settings.sandbox.network, wanted.sandbox.network);
+  take(settings.sandbox.leave, wanted.sandbox.leave);
+  for (const auto& field : limit_fields) take(settings.limits.*field.member, wanted.limits.*field.member);
+  loosens = loosens || (settings.sandbox.enabled && !wanted.sandbox.enabled);
+  settings.sandbox.enabled = settings.sandbox.enabled || wanted.sandbox.enabled;
+  return loosens;
+}
 
-  if (!ignored.empty()) {
-    settings.warnings.push_back(
-        fmt::format("{} may only tighten your settings. Ignored: {}.", file, text::join(ignored)));
-  }
+/// A cloned repository's restrictions always count. Whatever else it sets waits for trust.
+Parsed<void> read_project_setting(const Yaml& entry, const std::string& file, Settings& settings, Trust& trust) {
+  if (same_name(entry.key, "permission")) return read_rules(entry, file, settings.project_rules);
+  auto wanted = settings;
+  if (auto read = read_setting(entry, file, wanted); !read) return read;
+  const bool only_bounds = entry.key_among(names("mode", "limits", "sandbox")).has_value();
+  const bool needs_trust = tighten(settings, wanted) || !only_bounds;
+  if (needs_trust && trust.counts(file, on_one_line(entry))) settings = std::move(wanted);
   return {};
 }
 
 }  // namespace
 
-Result<Settings> load_settings(const Environment& env, std::string_view workspace) {
-  Settings settings{.models = {.user_file = files::join(locations::config_folder(env), "config.yaml")}};
+Result<Settings> load_settings(const Environment& env, std::string_view workspace, Trust& trust) {
+  const auto user_file = files::join(locations::config_folder(env), "config.yaml");
+  Settings settings{.models = {.user_file = user_file}};
+  auto read = read_file(user_file, [&](const Yaml& entry) { return read_setting(entry, user_file, settings); });
+
   const auto project_file = files::join(locations::project_folder(workspace), "config.yaml");
-  const auto read = read_file(settings.models.user_file, settings)
-                        .and_then([&] { return narrow_by_project(project_file, settings); })
-                        .and_then([&] { return add_environment_providers(env, settings.models, settings.warnings); });
+  if (read && trust.may_follow(project_file)) {
+    read = read_file(project_file,
+                     [&](const Yaml& entry) { return read_project_setting(entry, project_file, settings, trust); });
+    settings.project_rules_trusted = trust.counts(project_file, settings.project_rules);
+  }
+  if (read) read = add_environment_providers(env, settings.models, settings.warnings);
   if (!read) return failure(read.error());
   if (settings.web_search) settings.web_search->key = text::trim(env[settings.web_search->api_key_env]);
   return settings;

@@ -7,6 +7,7 @@
 
 #include "base/environment.hpp"
 #include "config/providers.hpp"
+#include "config/trust.hpp"
 #include "permission/rules.hpp"
 
 namespace subagentd {
@@ -30,18 +31,27 @@ struct WebSearch {
   std::string key;  ///< The value of that variable.
 };
 
-/// The user's file, narrowed by the project's, with the environment filling in for a model.
+struct SandboxSettings {
+  bool enabled = true;
+  /// What a command gets when it asks for the network, and when it asks to run with no sandbox.
+  permission::Access network = permission::Access::ask;
+  permission::Access leave = permission::Access::ask;
+};
+
+/// The user's file, then the project's as far as that is trusted, with the environment filling in for a model.
 struct Settings {
   ModelSettings models;
   protocol::Mode mode = protocol::Mode::ask;
   permission::Rules user_rules;
   permission::Rules project_rules;
+  bool project_rules_trusted = false;
   Limits limits;
+  SandboxSettings sandbox;
   std::optional<WebSearch> web_search;
   std::vector<std::string> warnings;
 };
 
 /// Blocks. An error names the file and the line.
-Result<Settings> load_settings(const Environment& env, std::string_view workspace);
+Result<Settings> load_settings(const Environment& env, std::string_view workspace, Trust& trust);
 
 }  // namespace subagentd

@@ -19,11 +19,36 @@ Task<Reply> wait_for(const Turn& turn, std::shared_ptr<Ask<Request, Reply>> ask,
 
 }  // namespace
 
-Task<ApprovalResolved> request_approval(const Turn& turn, ApprovalRequested request) {
-  const auto id = request.approval_id = new_id("ask");
+Failure denied(std::string_view why) {
+  return failure(ErrorCode::denied, "Denied: {}. Do not try another way to do the same thing.", why);
+}
+
+bool must_ask(const Turn& turn, const permission::Verdict& verdict, const ApprovalRequested& request) {
+  if (verdict.decision != permission::Decision::ask) return false;
+  return !verdict.can_remember ||
+         !(turn.tree->inbox().remembers(request) || turn.scope->remembered.contains(memory_key(request)));
+}
+
+Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, ApprovalRequested request) {
+  if (verdict.decision == permission::Decision::deny) co_return denied(verdict.reason);
+  if (!must_ask(turn, verdict, request)) co_return Result<void>();
+
+  ApprovalResolved refusal{request.approval_id = new_id("ask"), Answer::deny};
   request.agent_path = turn.session.agent_path();
+  request.reason = verdict.reason;
+  request.can_remember = verdict.can_remember;
+  auto key = memory_key(request);
   turn.emit(std::move(request));
-  return wait_for(turn, turn.tree->inbox().approvals().back(), ApprovalResolved{id, Answer::deny});
+  const auto answer = co_await wait_for(turn, turn.tree->inbox().approvals().back(), std::move(refusal));
+
+  if (answer.remember == Remember::workspace) turn.scope->remembered.insert(std::move(key));
+  if (answer.decision == Answer::allow) co_return Result<void>();
+  if (answer.by == SettledBy::turn_end) co_return failure(ErrorCode::cancelled, "Cancelled before it ran.");
+  if (answer.by == SettledBy::on_ask)
+    co_return denied(
+        fmt::format("this needs the user's approval ({}), and no one is there to give it", verdict.reason));
+  co_return denied(answer.message ? fmt::format("the user refused, saying \"{}\"", *answer.message)
+                                  : "the user refused");
 }
 
 Task<QuestionAnswered> ask_question(const Turn& turn, QuestionAsked question) {
@@ -33,25 +58,16 @@ Task<QuestionAnswered> ask_question(const Turn& turn, QuestionAsked question) {
   return wait_for(turn, turn.tree->inbox().questions().back(), QuestionAnswered{id});
 }
 
-bool respond(Tree& tree, const RespondToApproval& response) {
-  const auto approval = find_ask(tree.inbox().approvals(), response.approval_id);
-  if (!approval) return false;
-  const bool remembered = response.remember && response.decision == Answer::allow && approval->request.can_remember;
-  tree.emit(approval->session_id, ApprovalResolved{approval->id, response.decision, SettledBy::client,
-                                                   remembered ? response.remember : std::nullopt, response.message});
-  if (!remembered) return true;
+void respond(Tree& tree, const Approval& approval, const RespondToApproval& response) {
+  tree.emit(approval.session_id,
+            ApprovalResolved{approval.id, response.decision, SettledBy::client, response.remember, response.message});
+  if (!response.remember) return;
+  const auto key = memory_key(approval.request);
   for (const auto& other : std::vector(tree.inbox().approvals())) {
-    if (other->request.can_remember && tree.inbox().remembers(other->request)) {
+    if (other->request.can_remember && memory_key(other->request) == key) {
       tree.emit(other->session_id, ApprovalResolved{other->id, Answer::allow, SettledBy::remembered});
     }
   }
-  return true;
-}
-
-bool respond(Tree& tree, const RespondToQuestion& response) {
-  const auto question = find_ask(tree.inbox().questions(), response.question_id);
-  if (question) tree.emit(question->session_id, QuestionAnswered{question->id, SettledBy::client, response.answer});
-  return question != nullptr;
 }
 
 }  // namespace subagentd

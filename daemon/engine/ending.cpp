@@ -1,5 +1,6 @@
 #include "engine/ending.hpp"
 
+#include <algorithm>
 #include <ranges>
 
 #include "protocol/text.hpp"
@@ -29,18 +30,35 @@ void withdraw_asks(Tree& tree, const Session& session) {
   }
 }
 
-/// A call that was under way is never run again, since it may have had its effect.
-ToolFinished outcome_of_open_call(const Session& session, const ToolCall& call) {
-  for (const auto* child : session.children) {
-    if (child->info.tool_call_id != call.id || child->results.empty()) continue;
-    auto report = report_of(child->results.front());
-    if (report.output.size() > tools::max_output_bytes) {
-      report.output = fmt::format("{}\n[The rest is cut.]", text::head(report.output, tools::max_output_bytes));
-    }
-    return report;
+ToolFinished short_report_of(const TurnResult& child) {
+  auto report = report_of(child);
+  if (report.output.size() > tools::max_output_bytes) {
+    report.output = fmt::format("{}\n[The rest is cut. Ask the subagent for it.]",
+                                text::head(report.output, tools::max_output_bytes));
   }
-  return {.status = ToolStatus::cancelled,
-          .output = "This call was interrupted, and its outcome is unknown. Check what it did before you repeat it."};
+  return report;
+}
+
+/// A call that was under way is never run again, since it may have had its effect.
+ToolFinished outcome_of_open_call(Session& session, const ToolCall& call) {
+  auto& turn = *session.turn;
+  const auto delegated = std::ranges::find(turn.delegated, call.id, &Session::Delegated::call_id);
+  if (delegated == turn.delegated.end()) {
+    return {.status = ToolStatus::cancelled,
+            .output = "This call was interrupted, and its outcome is unknown. Check what it did before you repeat it."};
+  }
+  delegated->awaits_message = false;
+  return short_report_of(turn.result.children.at(static_cast<std::size_t>(delegated - turn.delegated.begin())));
+}
+
+void pass_on_background_results(Tree& tree, const Session& session) {
+  const auto& turn = *session.turn;
+  for (std::size_t index = 0; index < turn.delegated.size(); ++index) {
+    if (!turn.delegated[index].awaits_message) continue;
+    const auto& child = turn.result.children[index];
+    tree.emit(session.id,
+              MessageQueued{{.text = short_report_of(child).output, .from_turn_id = child.turn_id}, Role::daemon});
+  }
 }
 
 void close_open_calls(Tree& tree, Session& session) {
@@ -60,10 +78,15 @@ void end_turn(Tree& tree, Session& session, const Ending& ending, std::int64_t e
   if (!session.turn) return;
   withdraw_asks(tree, session);
   close_open_calls(tree, session);
+  pass_on_background_results(tree, session);
   admit_queued(tree, session);
   auto result = session.turn->result;
   result.status = ending.status;
   result.error = ending.error;
+  result.handoffs = ending.handoffs;
+  result.output = ending.output;
+  result.answered_by = ending.answered_by;
+  if (session.worktree) result.unmerged = Unmerged{session.worktree->workspace, ending.unmerged};
   result.duration_ms = std::max<std::int64_t>(end_ms - session.turn->started_ms, 0);
   tree.emit(session.id, TurnFinished{std::move(result)});
 }
@@ -79,19 +102,25 @@ void end_abandoned_turns(Tree& tree) {
 }
 
 void admit_queued(Tree& tree, Session& session) {
-  while (!session.queued.empty()) tree.emit(session.id, MessageCompleted{session.queued.front(), Role::user});
+  while (!session.queued.empty())
+    tree.emit(session.id, MessageCompleted{session.queued.front(), session.queued.front().role});
 }
 
 ToolFinished report_of(const TurnResult& child) {
-  const auto facts =
-      fmt::format("{}: {}.{}{}{}", child.agent, name_of(child.status), child.error ? " " + child.error->message : "",
-                  listed("Changed", child.changed_files), listed("Denied", child.denied));
+  auto facts = fmt::format("{} {}: {}.{}{}{}", child.agent, child.session_id, name_of(child.status),
+                           child.error ? " " + child.error->message : "", listed("Changed", child.changed_files),
+                           listed("Denied", child.denied));
+  if (child.unmerged) {
+    facts += fmt::format("{} Its own versions are kept in {}.",
+                         listed("NOT merged into the workspace", child.unmerged->paths), child.unmerged->worktree);
+  }
+  const auto& answer = child.output ? child.output->text : child.text;
   const auto status = child.status == TurnStatus::completed   ? ToolStatus::completed
                       : child.status == TurnStatus::cancelled ? ToolStatus::cancelled
                                                               : ToolStatus::failed;
   return {.status = status,
           .output = fmt::format("[{}]\n{}", text::replace_all(facts, "\n", " "),
-                                child.text.empty() ? "(It said nothing.)" : child.text)};
+                                answer.empty() ? "(It said nothing.)" : answer)};
 }
 
 }  // namespace subagentd

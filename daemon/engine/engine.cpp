@@ -1,8 +1,10 @@
 #include "engine/engine.hpp"
 
 #include "engine/asking.hpp"
-#include "platform/files.hpp"
+#include "engine/changes.hpp"
+#include "engine/opening.hpp"
 #include "protocol/text.hpp"
+#include "store/consents.hpp"
 
 namespace subagentd {
 namespace {
@@ -22,32 +24,32 @@ Task<Gate::Permit> take_turnstile(const SessionHandle& handle) {
   return handle.tree->turnstile().enter(std::stop_token());
 }
 
-Result<std::string> steer(const SessionHandle& handle, const TurnResult& running, Prompt prompt) {
-  if (handle.session->queued.size() >= max_queued_prompts) {
+Failure nothing_waits_as(std::string_view id) {
+  return failure(ErrorCode::not_found,
+                 "Nothing is waiting as \"{}\": it has been answered already, or its turn has ended.",
+                 text::summary(id, 80));
+}
+
+Result<std::string> steer(const SessionHandle& handle, PromptSession request) {
+  if (request.output_schema)
+    return failure(ErrorCode::conflict, "The session is busy, and a running turn cannot be given a schema.");
+  if (std::cmp_greater_equal(std::ranges::count(handle.session->queued, Role::user, &MessageQueued::role),
+                             max_queued_prompts)) {
     return failure(ErrorCode::overloaded, "{} prompts are waiting for the session's next step already.",
                    max_queued_prompts);
   }
-  handle.tree->emit(handle.session->id, MessageQueued{std::move(prompt)});
-  return running.turn_id;
-}
-
-/// The model that was chosen for this session; else, for a subagent, the one that it last had; else the default.
-std::string_view model_name_of(const Session& session) {
-  if (session.info.model) return *session.info.model;
-  return session.parent != nullptr ? std::string_view(session.last_model) : "";
+  handle.tree->emit(handle.session->id, MessageQueued{{std::move(request.prompt), std::move(request.attachments)}});
+  return handle.session->turn->result.turn_id;
 }
 
 }  // namespace
-
-Engine::Engine(Store& store, const std::string& data_folder)
-    : store_(store), services_{http_, models_, directory_, files::join(data_folder, "output")}, forest_(store) {}
 
 void Engine::start() { background_.start(tidy_up()); }
 
 Task<> Engine::tidy_up() {
   co_await forest_.recover_abandoned();
   const auto remove_old_output = [&] {
-    files::remove_older_than(services_.output_folder, days_output_is_kept);
+    files::remove_older_than(services_.data.output(), days_output_is_kept);
     return true;
   };
   co_await loop::offload(remove_old_output);
@@ -57,26 +59,34 @@ Task<> Engine::shut_down() {
   closed_ = Error{ErrorCode::shutting_down, "The daemon was stopped. A new prompt goes on from here."};
   for (const auto& tree : forest_.open_trees()) tree->interrupt(*closed_);
   co_await background_.join();
+  const auto trees = forest_.open_trees();
+  for (const auto& tree : trees) co_await tree->jobs().stop_all();
   co_await forest_.drain();
+  co_await loop::yield();  // Lets go of the trees that stayed for their jobs.
 }
 
 Task<Result<SessionHandle>> Engine::create(CreateSession options, Environment env) {
-  const auto workspace = co_await open_workspace(options.workspace);
-  if (!workspace) co_return failure(workspace.error());
-  const auto scope = co_await Scope::load(env, workspace->root());
+  if (auto checked = check_budget(options.budget); !checked) co_return failure(checked.error());
+  const auto scope = co_await Scope::load(services_.store, env, options.workspace);
   if (!scope) co_return failure(scope.error());
-  const auto agent = (*scope)->catalog->find(options.agent.value_or("main"));
+  const auto agent = (*scope)->find_agent(options.agent.value_or("main"));
   if (!agent) co_return failure(agent.error());
+  if (!(*agent)->user_invocable) {
+    co_return failure(ErrorCode::denied,
+                      "{} is only for other agents to call: its file says that it is not user-invocable.",
+                      (*agent)->name);
+  }
   if (closed_) co_return failure(*closed_);
 
   const auto planted = forest_.plant();
   if (!planted) co_return failure(planted.error());
   const auto& tree = *planted;
   tree->emit(tree->id(), SessionStarted{.agent = (*agent)->name,
-                                        .workspace = workspace->root(),
+                                        .workspace = (*scope)->workspace.root(),
                                         .model = options.model,
                                         .mode = options.mode.value_or((*scope)->settings.mode),
-                                        .on_ask = options.on_ask.value_or(OnAsk::wait)});
+                                        .on_ask = options.on_ask.value_or(OnAsk::wait),
+                                        .budget = options.budget});
   const auto stored = co_await tree->log()->stored();
   if (!stored) co_return failure(stored.error());
   co_return SessionHandle{tree, &tree->root()};
@@ -94,32 +104,19 @@ Task<Result<std::string>> Engine::prompt(SessionHandle handle, PromptSession req
 
 Task<Result<std::string>> Engine::begin_or_steer(SessionHandle handle, PromptSession request, Environment env) {
   auto& session = *handle.session;
-  Prompt prompt{std::move(request.prompt), std::move(request.attachments)};
   const auto in_order = co_await take_turnstile(handle);
   while (session.turn && session.stop.stop_requested()) co_await session.turn_ended.wait();
-  if (session.turn) co_return steer(handle, session.turn->result, std::move(prompt));
+  if (session.turn) co_return steer(handle, std::move(request));
 
-  const auto loaded = co_await Scope::load(env, handle.tree->workspace().root());
-  if (!loaded) co_return failure(loaded.error());
-  const auto& scope = *loaded;
-  scope->on_ask = request.on_ask.value_or(handle.tree->root().info.on_ask.value_or(OnAsk::wait));
-  const auto agent = scope->catalog->find(session.agent());
-  if (!agent) co_return failure(agent.error());
-  const auto announcement = co_await directory_.settle_default(scope->settings.models, env);
-  const ModelWish wish{model_name_of(session), (*agent)->models, (*agent)->scope != AgentScope::project};
-  const auto model = co_await directory_.choose(wish, scope->settings.models, env);
-  if (!model) co_return failure(model.error());
+  auto opening = co_await prepare_turn(services_, handle, request, std::move(env));
+  if (!opening) co_return failure(opening.error());
   if (closed_) co_return failure(*closed_);
+  if (session.turn) co_return steer(handle, std::move(request));  // Its parent has gone on with it meanwhile.
 
-  Turn turn{services_, handle.tree, session, scope, **agent, model->models};
-  const bool is_first = session.results.empty();
-  const bool is_new_default = wish.chosen.empty() && model->models[0].name() != session.last_model;
-  if (!session.info.title) turn.emit(SessionUpdated{.title = text::summary(prompt.text, longest_title)});
-  auto turn_id = begin_turn(turn, std::move(prompt), Caller::user);
-  if (announcement && is_new_default) turn.emit(Notice{Severity::info, *announcement});
-  for (const auto& warning : scope->settings.warnings) {
-    if (is_first) turn.emit(Notice{Severity::warning, warning});
-  }
+  auto& turn = opening->turn;
+  if (!session.info.title) turn.emit(SessionUpdated{.title = text::summary(request.prompt, longest_title)});
+  auto turn_id = begin_turn(turn, std::move(opening->prompt), {});
+  for (auto& notice : opening->notices) turn.emit(std::move(notice));
   background_.start(run_turn(std::move(turn)));
   co_return turn_id;
 }
@@ -151,22 +148,23 @@ Task<Result<void>> Engine::cancel(SessionHandle handle) {
   for (auto* session : sessions) {
     while (session->turn) co_await session->turn_ended.wait();
   }
+  if (handle.session->parent == nullptr) co_await handle.tree->jobs().stop_all();
   co_return co_await handle.tree->log()->stored();
 }
 
 Task<Result<void>> Engine::update(SessionHandle handle, UpdateSession changes, Environment env) {
   const auto in_order = co_await take_turnstile(handle);
   if (changes.agent || changes.model) {
-    const auto scope = co_await Scope::load(env, handle.tree->workspace().root());
+    const auto scope = co_await Scope::load(services_.store, env, handle.tree->workspace().root());
     if (!scope) co_return failure(scope.error());
     const auto& settings = (*scope)->settings.models;
     if (changes.model && !settings.providers.empty()) {
       const ModelWish wish{*changes.model};
-      const auto model = co_await directory_.choose(wish, settings, env);
+      const auto model = co_await services_.directory.choose(wish, settings, env);
       if (!model) co_return failure(model.error());
     }
     if (changes.agent) {
-      const auto agent = (*scope)->catalog->find(*changes.agent);
+      const auto agent = (*scope)->find_agent(*changes.agent);
       if (!agent) co_return failure(agent.error());
       changes.agent = (*agent)->name;
     }
@@ -175,22 +173,39 @@ Task<Result<void>> Engine::update(SessionHandle handle, UpdateSession changes, E
   co_return co_await handle.tree->log()->stored();
 }
 
+Task<Result<DiffSession::Reply>> Engine::diff(SessionHandle handle, DiffSession request, Environment env) {
+  return diff_changes(services_, std::move(handle), std::move(request), std::move(env));
+}
+
+Task<Result<UndoSession::Reply>> Engine::undo(SessionHandle handle, UndoSession request, Environment env) {
+  return undo_changes(services_, std::move(handle), std::move(request), std::move(env));
+}
+
 Task<Result<void>> Engine::respond(RespondToApproval response) {
-  return respond_to(response.approval_id, [response](Tree& tree) { return subagentd::respond(tree, response); });
+  const auto trees = forest_.open_trees();
+  for (const auto& tree : trees) {
+    const auto approval = find_ask(tree->inbox().approvals(), response.approval_id);
+    if (!approval) continue;
+    if (response.decision == Answer::deny || !approval->request.can_remember) response.remember.reset();
+    subagentd::respond(*tree, *approval, response);
+    auto stored = co_await tree->log()->stored();
+    if (stored && response.remember == Remember::workspace) {
+      stored = co_await Consents(services_.store, tree->workspace().root()).add_approval(memory_key(approval->request));
+    }
+    co_return stored;
+  }
+  co_return nothing_waits_as(response.approval_id);
 }
 
 Task<Result<void>> Engine::respond(RespondToQuestion response) {
-  return respond_to(response.question_id, [response](Tree& tree) { return subagentd::respond(tree, response); });
-}
-
-Task<Result<void>> Engine::respond_to(std::string id, std::function<bool(Tree&)> settle) {
   const auto trees = forest_.open_trees();
   for (const auto& tree : trees) {
-    if (settle(*tree)) co_return co_await tree->log()->stored();
+    const auto question = find_ask(tree->inbox().questions(), response.question_id);
+    if (!question) continue;
+    tree->emit(question->session_id, QuestionAnswered{question->id, SettledBy::client, response.answer});
+    co_return co_await tree->log()->stored();
   }
-  co_return failure(ErrorCode::not_found,
-                    "Nothing is waiting as \"{}\": it has been answered already, or its turn has ended.",
-                    text::summary(id, 80));
+  co_return nothing_waits_as(response.question_id);
 }
 
 ListPending::Reply Engine::pending(const Tree* tree) const {
@@ -205,7 +220,7 @@ ListPending::Reply Engine::pending(const Tree* tree) const {
 
 Task<Result<GetSession::Reply>> Engine::get(std::string session_id) {
   co_await forest_.recover_abandoned();
-  co_return co_await store_.find(std::move(session_id));
+  co_return co_await services_.store.find(std::move(session_id));
 }
 
 Task<Result<ListSessions::Reply>> Engine::list(ListSessions query) {
@@ -215,23 +230,13 @@ Task<Result<ListSessions::Reply>> Engine::list(ListSessions query) {
     const auto workspace = co_await open_workspace(*query.workspace);
     if (workspace) query.workspace = workspace->root();
   }
-  co_return co_await store_.list(std::move(query));
+  co_return co_await services_.store.list(std::move(query));
 }
 
-Task<Result<ListAgents::Reply>> Engine::list_agents(std::string workspace, Environment env) {
-  const auto job = [&] {
-    return Workspace::open(workspace).map([&](const Workspace& found) {
-      return Catalog::load(env, found.root(), [](auto, auto) { return false; })->describe();
-    });
-  };
-  co_return co_await loop::offload(job);
-}
-
-Task<Result<ListModels::Reply>> Engine::list_models(std::string workspace, Environment env) {
-  const auto scope = co_await Scope::load(env, std::move(workspace));
-  if (!scope) co_return failure(scope.error());
-  co_await directory_.settle_default((*scope)->settings.models, env);
-  co_return co_await directory_.list((*scope)->settings.models, env);
+std::size_t Engine::running_jobs() const {
+  std::size_t count = 0;
+  for (const auto& tree : forest_.open_trees()) count += tree->jobs().running();
+  return count;
 }
 
 std::size_t Engine::running_turns() const {

@@ -2,6 +2,8 @@
 
 #include "engine/forest.hpp"
 #include "engine/turn.hpp"
+#include "engine/workspaces.hpp"
+#include "protocol/messages/change_methods.hpp"
 #include "protocol/messages/inbox_methods.hpp"
 
 namespace subagentd {
@@ -10,7 +12,7 @@ namespace subagentd {
 /// destroying it. Nothing is acknowledged before it is stored. `env` is always that of the client that is asking.
 class Engine {
  public:
-  Engine(Store& store, const std::string& data_folder);
+  Engine(Store& store, const std::string& data_folder) : services_(store, data_folder), forest_(store) {}
 
   /// Begins, in the background, to mend what a crash left and to remove old output.
   void start();
@@ -28,6 +30,9 @@ class Engine {
   static Task<Result<void>> cancel(SessionHandle handle);
   Task<Result<void>> update(SessionHandle handle, protocol::UpdateSession changes, Environment env);
 
+  Task<Result<protocol::DiffSession::Reply>> diff(SessionHandle handle, protocol::DiffSession request, Environment env);
+  Task<Result<protocol::UndoSession::Reply>> undo(SessionHandle handle, protocol::UndoSession request, Environment env);
+
   Task<Result<void>> respond(protocol::RespondToApproval response);
   Task<Result<void>> respond(protocol::RespondToQuestion response);
   /// In one tree, or in all if it is null.
@@ -35,21 +40,18 @@ class Engine {
 
   Task<Result<protocol::GetSession::Reply>> get(std::string session_id);
   Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
-  static Task<Result<protocol::ListAgents::Reply>> list_agents(std::string workspace, Environment env);
-  Task<Result<protocol::ListModels::Reply>> list_models(std::string workspace, Environment env);
+
+  Workspaces& workspaces() { return workspaces_; }
 
   std::size_t running_turns() const;
+  std::size_t running_jobs() const;
 
  private:
   Task<Result<std::string>> begin_or_steer(SessionHandle handle, protocol::PromptSession request, Environment env);
-  Task<Result<void>> respond_to(std::string id, std::function<bool(Tree&)> settle);
   Task<> tidy_up();
 
-  Store& store_;
-  HttpClient http_;
-  ModelClient models_{http_};
-  ModelDirectory directory_{http_};
   Services services_;
+  Workspaces workspaces_{services_};
   Forest forest_;
   TaskGroup background_;
   std::optional<Error> closed_;

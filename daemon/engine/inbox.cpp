@@ -5,10 +5,6 @@ namespace {
 
 using namespace protocol;
 
-std::pair<std::string, std::string> memory_key(const ApprovalRequested& request) {
-  return {request.tool, request.command.value_or(request.path.value_or(request.title))};
-}
-
 template <class Asked>
 std::shared_ptr<Asked> settle(std::vector<std::shared_ptr<Asked>>& waiting, std::string_view id, const auto& reply) {
   auto ask = find_ask(waiting, id);
@@ -21,6 +17,12 @@ std::shared_ptr<Asked> settle(std::vector<std::shared_ptr<Asked>>& waiting, std:
 
 }  // namespace
 
+std::string memory_key(const ApprovalRequested& request) {
+  const auto what = request.command.value_or(request.path.value_or(request.subject.value_or(request.title)));
+  return fmt::format("{}{}: {}", request.tool, request.beyond ? fmt::format(" ({})", name_of(*request.beyond)) : "",
+                     what);
+}
+
 void Inbox::apply(const Event& event) {
   if (const auto* requested = event.as<ApprovalRequested>()) {
     approvals_.push_back(std::make_shared<Approval>(Approval{requested->approval_id, event.session_id, *requested}));
@@ -30,7 +32,8 @@ void Inbox::apply(const Event& event) {
     settle(questions_, answered->question_id, *answered);
   } else if (const auto* resolved = event.as<ApprovalResolved>()) {
     const auto approval = settle(approvals_, resolved->approval_id, *resolved);
-    if (approval && approval->request.can_remember && resolved->remember && resolved->decision == Answer::allow) {
+    if (approval && approval->request.can_remember && resolved->remember == Remember::session &&
+        resolved->decision == Answer::allow) {
       remembered_.insert(memory_key(approval->request));
     }
   }

@@ -28,6 +28,9 @@ std::shared_ptr<Asked> find_ask(const std::vector<std::shared_ptr<Asked>>& waiti
   return found == waiting.end() ? nullptr : *found;
 }
 
+/// What a remembered answer covers: this tool, with exactly the command, path or host that was shown.
+std::string memory_key(const protocol::ApprovalRequested& request);
+
 /// What waits for the user in one tree, oldest first, and which answers to remember. It is derived from events alone,
 /// so it is the same for every client.
 class Inbox {
@@ -37,13 +40,13 @@ class Inbox {
   const std::vector<std::shared_ptr<Approval>>& approvals() const { return approvals_; }
   const std::vector<std::shared_ptr<Question>>& questions() const { return questions_; }
 
-  /// Whether this tool was allowed for good with this very command or path.
+  /// Whether this tool was allowed for the rest of the session with this very command or path.
   bool remembers(const protocol::ApprovalRequested& request) const;
 
  private:
   std::vector<std::shared_ptr<Approval>> approvals_;
   std::vector<std::shared_ptr<Question>> questions_;
-  std::set<std::pair<std::string, std::string>> remembered_;
+  std::set<std::string> remembered_;
 };
 
 }  // namespace subagentd

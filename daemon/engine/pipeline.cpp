@@ -1,11 +1,11 @@
 #include "engine/pipeline.hpp"
 
 #include "base/log.hpp"
-#include "engine/access.hpp"
 #include "engine/asking.hpp"
+#include "engine/authority.hpp"
 #include "engine/call_host.hpp"
-#include "platform/files.hpp"
-#include "platform/locations.hpp"
+#include "engine/instructions.hpp"
+#include "engine/recording.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd {
@@ -13,37 +13,29 @@ namespace {
 
 using namespace protocol;
 using permission::Decision;
-using permission::Effect;
 
 constexpr std::size_t longest_quote = 200;
 
 Failure cancelled() { return failure(ErrorCode::cancelled, "Cancelled before it ran."); }
-
-Failure denied(std::string_view why) {
-  return failure(ErrorCode::denied, "Denied: {}. Do not try another way to do the same thing.", why);
-}
-
-Result<void> outcome_of(const ApprovalResolved& answer) {
-  if (answer.decision == Answer::allow) return {};
-  if (answer.by == SettledBy::turn_end) return cancelled();
-  if (answer.by == SettledBy::on_ask) return denied("this needs the user's approval, and no one is there to give it");
-  return denied(answer.message ? fmt::format("the user refused, saying \"{}\"", *answer.message) : "the user refused");
-}
 
 class Pipeline {
  public:
   Pipeline(const Turn& turn, const ToolCall& written)
       : turn_(turn),
         written_(written),
-        tool_(tools::find(written.tool)),
-        host_(turn, written.id),
-        context_{host_,      turn.tree->workspace(), turn.scope->command_env, turn.scope->settings, turn.services.http,
-                 turn.stop()},
+        workspace_(turn.tree->workspace_of(&turn.session)),
         started_{.tool_call_id = written.id,
                  .tool = written.tool,
-                 .kind = tool_ != nullptr ? tool_->kind : ToolKind::other,
                  .title = text::summary(written.tool, longest_quote),
-                 .input = {"{}"}} {}
+                 .input = {"{}"}},
+        host_(turn, started_),
+        context_{.host = host_,
+                 .workspace = workspace_,
+                 .env = turn.scope->command_env,
+                 .settings = turn.scope->settings,
+                 .http = turn.services.http,
+                 .jobs = turn.tree->jobs(),
+                 .stop = turn.stop()} {}
 
   Task<Result<tools::Outcome>> run() {
     const auto described = co_await describe();
@@ -52,104 +44,95 @@ class Pipeline {
     if (turn_.is_stopped()) co_return cancelled();
     const auto permitted = co_await permit();
     if (!permitted) co_return failure(permitted.error());
-
-    // After a crash, the log must show that this may have happened.
-    if (effect_of(*tool_) == Effect::write || effect_of(*tool_) == Effect::command) {
-      const auto stored = co_await turn_.tree->log()->stored();
-      if (!stored) co_return failure(stored.error());
-    }
+    const auto prepared = co_await prepare();
+    if (!prepared) co_return failure(prepared.error());
     if (turn_.is_stopped()) co_return cancelled();
-    context_.spill_file = files::join(output_folder(), written_.id + ".txt");
-    context_.may_read = {[](std::string_view) { return true; }};
-    co_return co_await call_->run(context_);
+
+    auto outcome = co_await plan_.call->run(context_);
+    if (plan_.tool->kind == ToolKind::edit) co_await settle_change(turn_, workspace_, written_.id, outcome);
+    if (plan_.is_command) turn_.tree->stay_while_jobs_run();
+    if (outcome && outcome->saw) co_await add_nested_rules(turn_, context_.place, *outcome);
+    co_return outcome;
   }
 
   const std::string& title() const { return started_.title; }
 
  private:
   Task<Result<void>> describe() {
-    if (auto parsed = parse(); !parsed) co_return parsed;
-    if (const auto path = call_->target_path()) {
-      const auto locate = [&] { return context_.workspace.locate(*path, locations::home(turn_.scope->env)); };
-      auto place = co_await loop::offload(locate);
-      if (!place) co_return failure(place.error());
-      context_.place = std::move(*place);
-      started_.path = context_.place.absolute;
+    const auto arguments = JsonDocument::parse(text::trim(written_.arguments).empty() ? "{}" : written_.arguments);
+    if (arguments && arguments->root().is(Json::Kind::object)) started_.input.text = arguments->root().dump();
+    const auto* tool = tools::find(written_.tool);
+    if (tool == nullptr) co_return no_such_tool();
+    started_.kind = tool->kind;
+    if (!arguments) {
+      co_return failure(ErrorCode::invalid_params, "{} The arguments must be one JSON object; yours ended: {}",
+                        arguments.error().message, text::tail(written_.arguments, longest_quote));
     }
-    started_.title = call_->title(context_.place);
+    auto plan = co_await CallPlan::make(*tool, arguments->root(), workspace_, *turn_.scope);
+    if (!plan) co_return failure(plan.error());
+    plan_ = std::move(*plan);
+    if (plan_.place) {
+      context_.place = *plan_.place;
+      started_.path = plan_.place->absolute;
+    }
+    started_.title = plan_.call->title(context_.place);
+    // `read` opens only the file that is judged, and is the one tool that is called all the time.
+    if (tool->spec.name != "read" && (plan_.place || plan_.is_command))
+      context_.may_read = Authority::of(turn_).read_filter(plan_);
     co_return Result<void>();
   }
 
-  Result<void> parse() {
-    const auto arguments = JsonDocument::parse(text::trim(written_.arguments).empty() ? "{}" : written_.arguments);
-    if (arguments && arguments->root().is(Json::Kind::object)) started_.input.text = arguments->root().dump();
-    if (tool_ == nullptr) {
-      std::vector<std::string_view> offered;
-      for (const auto* spec : offered_tools(turn_)) offered.push_back(spec->name);
-      return failure(ErrorCode::not_found, "There is no tool \"{}\". {}", started_.title,
-                     text::suggest(written_.tool, offered));
-    }
-    if (!arguments) {
-      return failure(ErrorCode::invalid_params, "{} The arguments must be one JSON object; yours ended: {}",
-                     arguments.error().message, text::tail(written_.arguments, longest_quote));
-    }
-    auto call = tool_->parse(arguments->root());
-    if (!call)
-      return failure(ErrorCode::invalid_params, "Bad arguments for {}: {}", written_.tool, call.error().message);
-    call_ = std::move(*call);
-    return {};
+  Failure no_such_tool() const {
+    std::vector<std::string_view> offered;
+    for (const auto* spec : Authority::of(turn_).offered_tools()) offered.push_back(spec->name);
+    return failure(ErrorCode::not_found, "There is no tool \"{}\". {}", started_.title,
+                   text::suggest(written_.tool, offered));
   }
 
   Task<Result<void>> permit() {
-    ApprovalRequested request{.tool_call_id = written_.id,
-                              .tool = written_.tool,
-                              .title = started_.title,
-                              .command = call_->command_line(),
-                              .path = started_.path};
-    const auto verdict = judge(turn_, action(), turn_.tree->inbox().remembers(request));
+    const auto verdict = Authority::of(turn_).judge(plan_);
     if (verdict.decision == Decision::allow) co_return Result<void>();
-    if (verdict.decision == Decision::deny) co_return denied(verdict.reason);
-
-    auto diff = co_await call_->preview(context_);
+    auto request = plan_.approval_request();
+    request.tool_call_id = written_.id;
+    Result<std::optional<std::string>> diff;
+    if (must_ask(turn_, verdict, request)) diff = co_await plan_.call->preview(context_);
     // A change that cannot be made is not worth asking about, unless to say so would tell of a file that is closed.
-    if (!diff && may_read_place()) co_return failure(diff.error());
+    if (!diff &&
+        Authority::of(turn_).judge_file("", permission::Effect::read, context_.place).decision == Decision::allow) {
+      co_return failure(diff.error());
+    }
     request.diff = diff.value_or(std::nullopt);
-    request.reason = verdict.reason;
-    request.can_remember = verdict.can_remember;
-    const auto answer = co_await request_approval(turn_, std::move(request));
-
-    if (auto allowed = outcome_of(answer); !allowed) co_return allowed;
+    auto obtained = co_await obtain(turn_, verdict, std::move(request));
+    if (!obtained) co_return obtained;
     if (!diff) co_return failure(diff.error());
     // The mode may have been narrowed while it waited.
-    if (const auto now = judge(turn_, action()); now.decision == Decision::deny) co_return denied(now.reason);
+    if (const auto now = Authority::of(turn_).judge(plan_); now.decision == Decision::deny)
+      co_return denied(now.reason);
     co_return Result<void>();
   }
 
-  permission::Action action() const {
-    const auto& place = context_.place;
-    const auto effect = effect_of(*tool_);
-    const bool outside = started_.path && !place.inside;
-    const bool reads_own_output =
-        outside && effect == Effect::read && files::is_within(place.absolute, output_folder());
-    return {tool_->spec.name, effect, place.shown, place.spelling, outside && !reads_own_output};
+  Task<Result<void>> prepare() {
+    const auto kind = plan_.tool->kind;
+    if (plan_.is_command) context_.sandbox = Authority::of(turn_).confinement(plan_);
+    if (kind != ToolKind::read)
+      context_.spill_file = files::join(turn_.services.data.output_of(turn_.tree->id()), written_.id + ".txt");
+    if (plan_.no_sandbox && turn_.scope->settings.sandbox.enabled &&
+        !std::exchange(turn_.scope->told_of_no_sandbox, true)) {
+      turn_.warn("Commands run with no sandbox. " + *plan_.no_sandbox);
+    }
+    if (!plan_.may_change_files()) co_return Result<void>();
+    if (plan_.is_command) co_await snapshot_once(turn_);
+    // After a crash, the log must show that this may have happened.
+    co_return co_await turn_.tree->log()->stored();
   }
-
-  bool may_read_place() const {
-    auto reading = action();
-    reading.tool = "read";
-    reading.effect = Effect::read;
-    return judge(turn_, reading).decision == Decision::allow;
-  }
-
-  std::string output_folder() const { return files::join(turn_.services.output_folder, turn_.tree->id()); }
 
   const Turn& turn_;
   const ToolCall& written_;
-  const tools::Tool* tool_;
-  std::unique_ptr<tools::Call> call_;
+  Workspace workspace_;
+  ToolStarted started_;
   CallHost host_;
   tools::Context context_;
-  ToolStarted started_;
+  CallPlan plan_;
 };
 
 tools::Outcome outcome_of(const Error& error) {
@@ -170,9 +153,13 @@ Task<> run_call(const Turn& turn, const ToolCall& call) {
     log::error("The call {} threw: {}", call.id, bug.what());
     outcome = failure(ErrorCode::internal, "Internal error, and the outcome is unknown: {}", bug.what());
   }
+  finish_call(turn, call.id, pipeline.title(), std::move(outcome));
+}
+
+void finish_call(const Turn& turn, const std::string& call_id, std::string title, Result<tools::Outcome> outcome) {
   auto finished = outcome ? std::move(*outcome) : outcome_of(outcome.error());
-  finished.tool_call_id = call.id;
-  finished.title = pipeline.title();
+  finished.tool_call_id = call_id;
+  finished.title = std::move(title);
   turn.emit(std::move(finished));
 }
 

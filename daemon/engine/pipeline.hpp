@@ -9,4 +9,7 @@ namespace subagentd {
 /// tool.finished, and throws nothing.
 Task<> run_call(const Turn& turn, const protocol::ToolCall& call);
 
+/// Logs tool.finished.
+void finish_call(const Turn& turn, const std::string& call_id, std::string title, Result<tools::Outcome> outcome);
+
 }  // namespace subagentd

@@ -1,5 +1,12 @@
 #include "engine/scope.hpp"
 
+#include <algorithm>
+
+#include "permission/sensitive_paths.hpp"
+#include "platform/locations.hpp"
+#include "protocol/text.hpp"
+#include "store/consents.hpp"
+
 namespace subagentd {
 namespace {
 
@@ -10,37 +17,70 @@ Environment without_keys(const Environment& env, const Settings& settings) {
   return Environment(std::move(variables));
 }
 
+Scope::Standing assess(const Agent& agent, Scope& scope) {
+  const bool is_foreign = agent.scope == protocol::AgentScope::project;
+  const auto file = agent.path.value_or("");
+  Scope::Standing standing;
+  standing.grants_count = !is_foreign || scope.trust.counts(file, agent.tools);
+
+  const auto is_alias = [&](const std::string& name) {
+    return scope.settings.models.aliases.contains(text::lower(name));
+  };
+  if (is_foreign && !std::ranges::all_of(agent.models, is_alias)) {
+    const std::vector<std::string_view> listed(agent.models.begin(), agent.models.end());
+    standing.models_count = scope.trust.counts(file, "use the model " + text::join(listed));
+  }
+  for (const auto& path : agent.knowledge) {
+    const auto place = scope.workspace.locate(path, locations::home(scope.env));
+    if (!place) continue;
+    const bool needs_trust = is_foreign && (!place->inside || permission::is_secret(place->shown));
+    if (!needs_trust || scope.trust.counts(file, "know " + place->absolute))
+      standing.knowledge.push_back(place->absolute);
+  }
+  return standing;
+}
+
+Result<std::shared_ptr<Scope>> read_files(const Environment& env, const Workspace& workspace,
+                                          Consents::Given consents) {
+  auto scope = std::make_shared<Scope>(Scope{.env = env, .workspace = workspace});
+  auto& trust = scope->trust = Trust(workspace.root(), std::move(consents.grants));
+  scope->remembered = std::move(consents.approvals);
+  auto settings = load_settings(env, workspace.root(), trust);
+  if (!settings) return failure(settings.error());
+  scope->settings = std::move(*settings);
+  scope->command_env = without_keys(env, scope->settings);
+  scope->rule_files = load_rule_files(env, workspace.root(), trust);
+  scope->catalog =
+      Catalog::load(env, workspace.root(), [&](auto link, auto target) { return trust.may_follow(link, target); });
+  for (const auto& agent : scope->catalog->agents()) {
+    auto standing = assess(*agent, *scope);
+    if (standing.grants_count && standing.models_count && standing.knowledge.empty()) continue;
+    scope->standings.emplace(agent.get(), std::move(standing));
+  }
+  return scope;
+}
+
 }  // namespace
 
-Task<Result<std::shared_ptr<Scope>>> Scope::load(Environment env, std::string workspace) {
-  const auto read_files = [&]() -> Result<std::shared_ptr<Scope>> {
-    if (auto exists = Workspace::open(workspace); !exists) return failure(exists.error());
-    auto settings = load_settings(env, workspace);
-    if (!settings) return failure(settings.error());
-    auto command_env = without_keys(env, *settings);
-    return std::make_shared<Scope>(Scope{env, std::move(command_env), std::move(*settings),
-                                         Catalog::load(env, workspace, [](auto, auto) { return false; })});
-  };
-  co_return co_await loop::offload(read_files);
+Task<Result<std::shared_ptr<Scope>>> Scope::load(Store& store, Environment env, std::string workspace) {
+  const auto open = [&] { return Workspace::open(workspace); };
+  const auto opened = co_await loop::offload(open);
+  if (!opened) co_return failure(opened.error());
+  auto consents = co_await Consents(store, opened->root()).load();
+  if (!consents) co_return failure(consents.error());
+  const auto read = [&] { return read_files(env, *opened, std::move(*consents)); };
+  co_return co_await loop::offload(read);
 }
 
-protocol::Mode Scope::mode_of(const Session& session) const {
-  using protocol::Mode;
-  auto mode = Mode::automatic;
-  for (const auto* each = &session; each != nullptr; each = each->parent) {
-    // If an ancestor's file has gone, so has the knowledge of what it allowed.
-    const auto agent = catalog->find(each->agent());
-    const auto agent_mode = agent ? (*agent)->permission_mode.value_or(mode) : Mode::read_only;
-    mode = std::min({mode, agent_mode, each->info.mode.value_or(mode)});
-  }
-  return mode;
+const Scope::Standing& Scope::standing_of(const Agent& agent) const {
+  static const Standing whole;
+  const auto found = standings.find(&agent);
+  return found == standings.end() ? whole : found->second;
 }
 
-const permission::Rules& Scope::tools_of(const Session& session) const {
-  static const permission::Rules none{{{"*", permission::Access::deny, "an agent file that has gone"}}};
-  if (session.info.inherits_tools && session.parent != nullptr) return tools_of(*session.parent);
-  const auto agent = catalog->find(session.agent());
-  return agent ? (*agent)->tools : none;
+Result<const Agent*> Scope::find_agent(std::string_view name) const {
+  auto agent = catalog->find(name);
+  return !agent && text::same_ignoring_case(name, "explorer") ? catalog->find("explore") : agent;
 }
 
 }  // namespace subagentd

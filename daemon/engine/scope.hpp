@@ -1,31 +1,48 @@
 #pragma once
 
 #include "catalog/catalog.hpp"
+#include "config/rule_files.hpp"
 #include "config/settings.hpp"
 #include "engine/session.hpp"
-#include "model/client.hpp"
+#include "store/store.hpp"
 #include "workspace/workspace.hpp"
 
 namespace subagentd {
 
-/// What a prompted turn shares with all that it delegates: the world as it was when the turn began, and the counts
-/// that its limits apply to. Settings and agent files are read again for each, so changes need no restart.
+/// What a prompted turn shares with all that it delegates: the workspace's settings, agents and trust as they were
+/// when it began. They are read again for each, so changes need no restart.
 struct Scope {
+  /// What of an agent's file counts. All of it, unless the file is a project's.
+  struct Standing {
+    bool grants_count = true;
+    bool models_count = true;
+    std::vector<std::string> knowledge;  ///< Resolved.
+  };
+
   Environment env;
   Environment command_env;  ///< The same, less the providers' keys.
+  Workspace workspace;
+  Trust trust;
   Settings settings;
   std::shared_ptr<const Catalog> catalog;
+  RuleFiles rule_files;
+  std::map<const Agent*, Standing> standings;  ///< Only where it is not the default.
+  std::set<std::string> remembered;            ///< The approvals that hold for the whole workspace.
+
   protocol::OnAsk on_ask = protocol::OnAsk::wait;
-
+  const Session* prompted = nullptr;
+  const PromptFile* prompt_file = nullptr;  ///< If the prompt was /name.
   std::int64_t sessions_started = 0;
-  std::int64_t tokens_used = 0;
+  bool tried_snapshot = false;
+  bool told_of_no_sandbox = false;
+  std::map<std::string, std::vector<RuleFile>> nested_rule_files;  ///< By folder, as tools reach them.
 
-  static Task<Result<std::shared_ptr<Scope>>> load(Environment env, std::string workspace);
+  static Task<Result<std::shared_ptr<Scope>>> load(Store& store, Environment env, std::string workspace);
 
-  /// The narrowest mode of the session, its ancestors and their agents: it only narrows on the way down.
-  protocol::Mode mode_of(const Session& session) const;
-  /// The rules of its agent's file, or of its caller's if no agent was named.
-  const permission::Rules& tools_of(const Session& session) const;
+  const Standing& standing_of(const Agent& agent) const;
+
+  /// Without regard to case. `explore` also answers to Explorer.
+  Result<const Agent*> find_agent(std::string_view name) const;
 };
 
 }  // namespace subagentd

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/ids.hpp"
 #include "protocol/overloaded.hpp"
 
 namespace subagentd {
@@ -28,24 +29,41 @@ CallAndResult replayable(ToolCall call) {
   return {std::move(call)};
 }
 
-std::string with_attachments(const Prompt& prompt) {
-  auto text = prompt.text;
-  if (!prompt.attachments) return text;
-  for (const auto& [path, content, image] : *prompt.attachments) {
-    text += content ? fmt::format("\n\n<attachment path=\"{}\">\n{}\n</attachment>", path, *content)
-                    : fmt::format("\n\n<attachment path=\"{}\"/>", path);
-  }
-  return text;
-}
-
 void begin_turn(Session& session, const TurnStarted& started) {
   session.last_model = started.model;
-  session.turn = {.result = {session.id, started.turn_id, session.info.agent}, .started_ms = session.last_event_ms};
-  if (started.delegated && session.parent != nullptr && session.parent->turn) {
-    auto& siblings = session.parent->turn->result.children;
-    session.turn->place_in_parent = siblings.size();
-    siblings.emplace_back();
-  }
+  session.turn = {.result = {session.id, started.turn_id, started.agent.value_or(session.info.agent)},
+                  .started_ms = session.last_event_ms};
+  if (!started.tool_call_id || session.parent == nullptr || !session.parent->turn) return;
+  auto& parent = *session.parent->turn;
+  session.turn->place_in_parent = parent.delegated.size();
+  parent.delegated.push_back({*started.tool_call_id, started.background.value_or(false)});
+  parent.result.children.push_back(session.turn->result);
+}
+
+void enqueue(Session& session, const MessageQueued& message) {
+  session.queued.push_back(message);
+  session.has_news.notify_all();
+  if (!session.turn || !message.from_turn_id) return;
+  const auto& children = session.turn->result.children;
+  const auto child = std::ranges::find(children, *message.from_turn_id, &TurnResult::turn_id);
+  if (child != children.end())
+    session.turn->delegated.at(static_cast<std::size_t>(child - children.begin())).awaits_message = false;
+}
+
+void add_usage(Session& session, const UsageReported& usage) {
+  if (usage.request.tokens() > 0)
+    session.context = {usage.request.tokens(), 0, usage.context_window, session.context.just_compacted};
+  if (!session.turn) return;
+  session.turn->result.usage += usage.request;
+  session.turn->result.total_usage += usage.request;
+}
+
+void compact(Session& session, const HistoryCompacted& compacted) {
+  auto& history = session.history;
+  history.erase(history.begin(), history.end() - std::min(compacted.kept, std::ssize(history)));
+  history.insert(history.begin(), Message{Role::user, compacted.summary});
+  session.context = {.window = session.context.window, .just_compacted = true};
+  session.rule_files_given.clear();
 }
 
 void end_turn(Session& session, const TurnResult& result) {
@@ -58,7 +76,9 @@ void end_turn(Session& session, const TurnResult& result) {
 }
 
 void add_message(Session& session, const MessageCompleted& completed) {
-  auto& message = session.history.emplace_back(Message{completed.role, with_attachments(completed)});
+  auto& message = session.history.emplace_back(
+      Message{completed.role == Role::assistant ? Role::assistant : Role::user, text_for_model(completed)});
+  session.context.bytes_since += std::ssize(message.text);
   message.reasoning = completed.reasoning.value_or("");
   message.provider_data = completed.provider_data;
   for (const auto& attachment : completed.attachments.value_or(std::vector<Attachment>())) {
@@ -67,10 +87,17 @@ void add_message(Session& session, const MessageCompleted& completed) {
   if (completed.tool_calls) {
     for (const auto& call : *completed.tool_calls) message.calls.push_back(replayable(call));
   }
-  if (completed.role == Role::user && !session.queued.empty()) session.queued.erase(session.queued.begin());
-  if (completed.role == Role::assistant && !completed.text.empty() && session.turn) {
-    session.turn->result.text = completed.text;
-  }
+  const bool was_queued = completed.role != Role::assistant && !session.queued.empty();
+  if (was_queued) session.queued.erase(session.queued.begin());
+  if (completed.role == Role::assistant) session.context.just_compacted = false;
+  if (!session.turn) return;
+
+  auto& turn = *session.turn;
+  if (completed.role == Role::assistant && !completed.text.empty()) turn.result.text = completed.text;
+  if (completed.role != Role::user) return;
+  if (!was_queued) turn.prompt = message.text;
+  // A delegated turn's own prompt is a model's.
+  if (was_queued || !turn.place_in_parent) turn.user_text += completed.text + '\n';
 }
 
 void add_tool_result(Session& session, const ToolFinished& finished) {
@@ -82,6 +109,8 @@ void add_tool_result(Session& session, const ToolFinished& finished) {
     each.failed = finished.status != ToolStatus::completed;
     each.image = finished.image;
   }
+  session.context.bytes_since += std::ssize(finished.output);
+  if (finished.rule_files) session.rule_files_given.insert(finished.rule_files->begin(), finished.rule_files->end());
   if (finished.status == ToolStatus::denied) session.turn->result.denied.push_back(finished.title);
   if (finished.changed_file) add_changed_file(session.turn->result, *finished.changed_file);
   if (finished.saw) {
@@ -108,16 +137,27 @@ void Session::apply(const Event& event) {
                         [&](const SessionUpdated& updated) { update(info, updated); },
                         [&](const TurnStarted& started) { begin_turn(*this, started); },
                         [&](const TurnFinished& finished) { end_turn(*this, finished.result); },
-                        [&](const MessageQueued& message) { queued.push_back(message); },
+                        [&](const MessageQueued& message) { enqueue(*this, message); },
                         [&](const MessageCompleted& message) { add_message(*this, message); },
                         [&](const ToolFinished& finished) { add_tool_result(*this, finished); },
-                        [&](const UsageReported& usage) {
-                          if (!turn) return;
-                          turn->result.usage += usage.request;
-                          turn->result.total_usage += usage.request;
-                        },
-                        [](const auto&) {}},
+                        [&](const UsageReported& usage) { add_usage(*this, usage); },
+                        [&](const HistoryCompacted& compacted) { compact(*this, compacted); },
+                        [&](const TodoUpdated& updated) { todo = updated.items; },
+                        [&](const Notice& notice) { notices_given.insert(stable_hash(notice.text)); },
+                        [&](const WorktreeOpened& opened) { worktree = opened; },
+                        [&](const WorktreeRemoved&) { worktree.reset(); }, [](const auto&) {}},
              event.body);
+}
+
+std::string text_for_model(const Prompt& prompt) {
+  if (prompt.model_text) return *prompt.model_text;
+  auto text = prompt.text;
+  if (!prompt.attachments) return text;
+  for (const auto& [path, content, image] : *prompt.attachments) {
+    text += content ? fmt::format("\n\n<attachment path=\"{}\">\n{}\n</attachment>", path, *content)
+                    : fmt::format("\n\n<attachment path=\"{}\"/>", path);
+  }
+  return text;
 }
 
 std::vector<std::string> Session::agent_path() const {

@@ -29,8 +29,23 @@ void Tree::apply(const protocol::Event& event) {
       session.parent->children.push_back(&session);
     }
   }
+  if (const auto* taken = event.as<protocol::SnapshotTaken>()) snapshot_ = {taken->snapshot, event.seq.value_or(0)};
   session.apply(event);
   inbox_.apply(event);
+}
+
+Workspace Tree::workspace_of(const Session* session) const {
+  while (session != nullptr && !session->worktree) session = session->parent;
+  return session != nullptr ? Workspace(session->worktree->workspace) : workspace_;
+}
+
+void Tree::stay_while_jobs_run() {
+  if (jobs_.running() > 0 && !std::exchange(stays_for_jobs_, true)) loop::spawn(stay(shared_from_this()));
+}
+
+Task<> Tree::stay(std::shared_ptr<Tree> self) {
+  while (self->jobs_.running() > 0) co_await self->jobs_.until_none_run();
+  self->stays_for_jobs_ = false;
 }
 
 void Tree::interrupt(const Error& reason) {

@@ -5,6 +5,7 @@
 #include "engine/inbox.hpp"
 #include "engine/session.hpp"
 #include "engine/tree_log.hpp"
+#include "tools/jobs.hpp"
 #include "workspace/workspace.hpp"
 
 namespace subagentd {
@@ -31,21 +32,40 @@ class Tree : public std::enable_shared_from_this<Tree> {
   std::size_t running_turns() const;
 
   const Workspace& workspace() const { return workspace_; }
+  /// The nearest worktree at or above the session; else, and for no session, the tree's own.
+  Workspace workspace_of(const Session* session) const;
   const Inbox& inbox() const { return inbox_; }
   /// Holding the log holds the tree.
   std::shared_ptr<TreeLog> log() { return {shared_from_this(), &log_}; }
+
+  struct Snapshot {
+    std::string id;
+    std::int64_t seq = 0;
+  };
+  const std::optional<Snapshot>& snapshot() const { return snapshot_; }
+  /// Commands wait here while it is being taken.
+  Gate& snapshot_gate() { return snapshot_gate_; }
+
+  tools::Jobs& jobs() { return jobs_; }
+  /// Keeps the tree in memory for as long as a command of it runs in the background.
+  void stay_while_jobs_run();
 
   /// Requests about this tree pass through one at a time, so that they take effect in the order sent.
   Gate& turnstile() { return turnstile_; }
 
  private:
   void apply(const protocol::Event& event);
+  static Task<> stay(std::shared_ptr<Tree> self);
 
   TreeLog log_;
   Workspace workspace_{""};
   std::unordered_map<std::string, Session> sessions_;
   Inbox inbox_;
   std::optional<Error> interruption_;
+  std::optional<Snapshot> snapshot_;
+  Gate snapshot_gate_{1};
+  tools::Jobs jobs_;
+  bool stays_for_jobs_ = false;
   Gate turnstile_{1};
 };
 

@@ -29,6 +29,7 @@ class TreeLog {
   Task<Result<void>> stored();
 
   const std::string& root_id() const { return root_id_; }
+  std::int64_t last_seq() const { return last_seq_; }
   std::int64_t stored_seq() const { return stored_seq_; }
   const std::optional<Error>& failure() const { return failure_; }
 

@@ -1,82 +1,76 @@
 #include "engine/turn.hpp"
 
-#include "base/ids.hpp"
 #include "base/log.hpp"
-#include "engine/calls.hpp"
-#include "engine/ending.hpp"
-#include "engine/instructions.hpp"
-#include "engine/step.hpp"
+#include "engine/agent_loop.hpp"
+#include "engine/isolation.hpp"
+#include "engine/structured_output.hpp"
 
 namespace subagentd {
 namespace {
 
 using namespace protocol;
 
-Ending stopped(const Turn& turn) {
-  if (const auto& reason = turn.tree->interruption()) return {TurnStatus::interrupted, reason};
-  return {TurnStatus::cancelled};
-}
+constexpr std::int64_t longest_time_budget = 365 * 24 * 3600;
 
-Ending limit_reached(ErrorCode code, std::string message) {
-  return {TurnStatus::limit_reached, Error{code, std::move(message)}};
-}
-
-/// Checked before every request.
-std::optional<Ending> reason_to_end(const Turn& turn, std::int64_t steps_taken) {
-  const auto& limits = turn.scope->settings.limits;
-  if (turn.is_stopped()) return stopped(turn);
-  if (steps_taken >= limits.max_steps) {
-    return limit_reached(ErrorCode::limit_reached,
-                         fmt::format("It was stopped after {} steps (limits.max_steps).", steps_taken));
+Task<Ending> work_once(const Turn& turn) {
+  const bool isolated = turn.session.info.isolation || turn.agent.isolation;
+  if (isolated) {
+    const auto entered = co_await enter_worktree(turn);
+    if (!entered) co_return Ending::by(entered.error());
   }
-  if (turn.scope->tokens_used >= limits.max_tokens) {
-    return limit_reached(ErrorCode::token_limit,
-                         fmt::format("It was stopped after {} tokens (limits.max_tokens).", turn.scope->tokens_used));
-  }
-  return std::nullopt;
+  auto ending = co_await run_agent_loop(turn);
+  // The loop completes only after its subagents have. If it ended otherwise, they end with it.
+  if (turn.background->size() > 0) turn.session.stop.request_stop();
+  co_await turn.background->join();
+  if (isolated) ending.unmerged = co_await leave_worktree(turn, ending.status == TurnStatus::completed);
+  if (isolated && turn.is_stopped() && ending.status == TurnStatus::completed) ending.status = stopped(turn).status;
+  co_return ending;
 }
 
-Ending ending_of(ModelReply::End end) {
-  if (end == ModelReply::End::output_limit)
-    return limit_reached(ErrorCode::token_limit, "The answer is cut off at the model's limit on output.");
-  if (end == ModelReply::End::finished) return {};
-  return {TurnStatus::failed, Error{ErrorCode::content_filtered, "The provider's content filter stopped the answer."}};
-}
-
-Task<Ending> converse(const Turn& turn) {
-  const auto instructions = instructions_for(turn);
-  for (std::int64_t steps = 0;; ++steps) {
-    if (auto ending = reason_to_end(turn, steps)) co_return std::move(*ending);
-    admit_queued(*turn.tree, turn.session);
-
-    const auto reply = co_await ask_model(turn, instructions);
-    if (!reply && turn.is_stopped()) co_return stopped(turn);
-    if (!reply) co_return Ending{TurnStatus::failed, reply.error()};
-    if (reply->calls.empty() && turn.session.queued.empty()) co_return ending_of(reply->end);
-
-    co_await run_calls(turn, reply->calls);
+Task<Ending> work(Turn& turn) {
+  for (;;) {
+    auto ending = co_await work_once(turn);
+    // A prompt may have come while the work was being merged.
+    if (ending.status != TurnStatus::completed || turn.session.queued.empty()) co_return ending;
+    turn.errands.clear();
   }
 }
 
 }  // namespace
 
-std::string begin_turn(const Turn& turn, Prompt prompt, Caller caller) {
-  auto turn_id = new_id("turn");
+std::string begin_turn(const Turn& turn, Prompt prompt, TurnStarted started) {
   turn.session.stop = std::stop_source();
+  turn.session.stop_reason.reset();
   if (turn.tree->interruption()) turn.session.stop.request_stop();
-  turn.emit(TurnStarted{turn_id, turn.models[0].name(), caller == Caller::parent ? std::optional(true) : std::nullopt});
+  const auto turn_id = started.turn_id = new_id("turn");
+  started.model = turn.models[0].name();
+  if (turn.agent.name != turn.session.info.agent) started.agent = turn.agent.name;
+  if (turn.output_schema) prompt.model_text = text_for_model(prompt) + output_instructions(*turn.output_schema);
+  turn.emit(std::move(started));
   turn.emit(MessageCompleted{std::move(prompt), Role::user});
   return turn_id;
 }
 
 Task<> run_turn(Turn turn) {
+  std::optional<loop::Timer> deadline;
+  if (const auto seconds = turn.allowance->budget().seconds) {
+    deadline.emplace().start(
+        std::chrono::seconds(std::min(*seconds, longest_time_budget)), [&session = turn.session, seconds] {
+          session.stop_reason =
+              Error{ErrorCode::limit_reached, fmt::format("It was stopped after {} seconds (a budget).", *seconds)};
+          session.stop.request_stop();
+        });
+  }
   Ending ending;
   try {
-    ending = co_await converse(turn);
+    ending = co_await work(turn);
   } catch (const std::exception& bug) {
     log::error("A turn of {} threw: {}", turn.session.id, bug.what());
-    ending = {TurnStatus::failed, Error{ErrorCode::internal, fmt::format("Internal error: {}", bug.what())}};
+    ending = Ending::by({ErrorCode::internal, fmt::format("Internal error: {}", bug.what())});
+    turn.session.stop.request_stop();
   }
+  co_await turn.background->join();
+  if (ending.status == TurnStatus::completed && !turn.agent.handoffs.empty()) ending.handoffs = turn.agent.handoffs;
   end_turn(*turn.tree, turn.session, ending, now_ms());
 }
 

@@ -2,57 +2,156 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "permission/matching.hpp"
 #include "permission/sensitive_paths.hpp"
+#include "protocol/text.hpp"
 
 namespace subagentd::permission {
 namespace {
 
 using protocol::Mode;
 
-Verdict allow() { return {Decision::allow}; }
-Verdict ask(std::string reason) { return {Decision::ask, std::move(reason)}; }
+Verdict by_rule(Decision decision, const Rule& rule, std::string_view tool) {
+  const auto* verb = decision == Decision::deny ? "denies" : decision == Decision::ask ? "asks before" : "allows";
+  const auto what = rule.covers_whole_tool() ? std::string(tool) : fmt::format("{} \"{}\"", rule.tool, rule.pattern);
+  return {decision, fmt::format("{} {} {}", rule.origin, verb, what), &rule};
+}
 
-const Rule* rule_saying(Access access, const Action& action, const Policy& policy) {
-  for (const auto& source : policy.sources) {
-    const Rule* rule = nullptr;
-    for (const auto& each : source.rules->list) {
-      if (wildcard_match(each.tool, action.tool) && (each.covers_whole_tool() || each.access != Access::allow))
-        rule = &each;
-    }
-    if (rule != nullptr && rule->access == access && (access != Access::allow || source.trusted)) return rule;
+Verdict read_only() { return {Decision::deny, "the mode is read-only"}; }
+
+/// What the sources say between them.
+struct Opinions {
+  const Rule* deny = nullptr;
+  const Rule* ask = nullptr;
+  const Rule* allow = nullptr;
+  bool user_names_secret = false;
+
+  void add(const Rule* rule, const Source& source) {
+    if (rule == nullptr) return;
+    if (rule->access == Access::deny && deny == nullptr) deny = rule;
+    if (rule->access == Access::ask && ask == nullptr) ask = rule;
+    if (rule->access != Access::allow || !source.trusted) return;
+    if (allow == nullptr || !rule->covers_whole_tool()) allow = rule;
+    if (source.kind == Source::Kind::user) user_names_secret |= is_secret(text::replace_all(rule->pattern, "*", ""));
   }
-  return nullptr;
+};
+
+/// What the rules for `read` say of a file binds every other way to read it. But a file that only leaves the tool
+/// `read` out, or a rule for all tools, says nothing of files.
+const Rule* rule_borrowed_from_read(const Source& source, const Action& action, std::string_view home) {
+  const auto* rule = last_match(*source.rules, "read", action, home);
+  if (rule == nullptr || !rule->covers_whole_tool()) return rule;
+  const bool is_incidental = action.tool.empty();
+  if (!restricts(*rule)) return nullptr;
+  // Among patterns, it is their default. A folder may hold files of either kind, so only files are judged by it.
+  if (source.rules->access_to("read") == Access::available) return is_incidental ? rule : nullptr;
+  return source.kind != Source::Kind::agent && rule->tool == "read" ? rule : nullptr;
+}
+
+/// A path that `write` may not change, `edit` may not either, and the other way round.
+const Rule* rule_borrowed_from_twin(const Source& source, const Action& action, std::string_view home) {
+  const std::string_view twin = action.tool == "write" ? "edit" : "write";
+  const auto* rule = last_match(*source.rules, twin, action, home);
+  if (rule == nullptr || !restricts(*rule)) return nullptr;
+  return !rule->covers_whole_tool() || source.rules->access_to(twin) == Access::available ? rule : nullptr;
+}
+
+Opinions opinions_of(const Action& action, const Policy& policy) {
+  Opinions opinions;
+  for (const auto& source : policy.sources) {
+    if (!action.tool.empty()) opinions.add(last_match(*source.rules, action.tool, action, policy.home), source);
+    if (action.effect == Effect::write) opinions.add(rule_borrowed_from_twin(source, action, policy.home), source);
+    if (action.effect == Effect::read && action.tool != "read")
+      opinions.add(rule_borrowed_from_read(source, action, policy.home), source);
+  }
+  return opinions;
+}
+
+bool grant_covers(const Rule& grant, const Action& action) {
+  // A grant for every host, or for *.example.com, is not one for this machine's own network.
+  if (action.is_private_address) return !grant.covers_whole_tool() && !grant.pattern.starts_with('*');
+  return !action.outside || points_outside(grant);
 }
 
 Verdict by_mode(const Action& action, Mode mode) {
-  if (action.effect == Effect::command) return ask("commands need approval");
-  if (action.effect == Effect::write && mode == Mode::ask) return ask("changes need approval in ask mode");
-  return allow();
+  if (action.is_private_address) return {Decision::ask, "this is a private address"};
+  if (action.effect == Effect::web) return {Decision::ask, "this reaches outside the machine"};
+  if (action.outside) return {Decision::ask, "this is outside the workspace"};
+  if (action.effect == Effect::write && mode == Mode::ask) return {Decision::ask, "changes need approval in ask mode"};
+  return {Decision::allow, "the mode allows it"};
 }
 
 }  // namespace
 
 Verdict decide(const Action& action, const Policy& policy) {
-  if (const auto* rule = rule_saying(Access::deny, action, policy)) {
-    return {Decision::deny, fmt::format("{} denies {}", rule->origin, action.tool)};
-  }
-  const bool may_change = action.effect == Effect::write || action.effect == Effect::command;
-  if (may_change && policy.mode == Mode::read_only) return {Decision::deny, "the mode is read-only"};
-
-  if (action.effect == Effect::write && (is_protected(action.path) || is_protected(action.spelling))) {
+  const auto opinions = opinions_of(action, policy);
+  const auto tool = action.tool.empty() ? "read" : action.tool;
+  const bool is_write = action.effect == Effect::write;
+  if (opinions.deny != nullptr) return by_rule(Decision::deny, *opinions.deny, tool);
+  if (is_write && policy.mode == Mode::read_only) return read_only();
+  if (is_write && (is_protected(action.subject) || is_protected(action.spelling))) {
     return {.decision = Decision::ask, .reason = "this path is protected", .can_remember = false};
   }
-  if (policy.remembered) return allow();
-
-  if (const auto* rule = rule_saying(Access::ask, action, policy)) {
-    return ask(fmt::format("{} asks before {}", rule->origin, action.tool));
+  if (opinions.ask != nullptr) return by_rule(Decision::ask, *opinions.ask, tool);
+  // A change is asked too: whether it succeeds would show what the file holds.
+  const bool is_file = is_write || action.effect == Effect::read;
+  if (is_file && !opinions.user_names_secret &&
+      (is_secret(action.subject) || (action.spelling != action.subject && is_secret(action.spelling)))) {
+    return {Decision::ask, "this file may hold secrets"};
   }
-  // A change is asked too: its diff, or its failure, would show what the file holds.
-  if (is_secret(action.path) || is_secret(action.spelling)) return ask("this file may hold secrets");
-  if (action.outside) return ask("this is outside the workspace");
-
-  if (rule_saying(Access::allow, action, policy) != nullptr) return allow();
+  if (opinions.allow != nullptr && grant_covers(*opinions.allow, action))
+    return by_rule(Decision::allow, *opinions.allow, tool);
   return by_mode(action, policy.mode);
+}
+
+Verdict decide(const Invocation& invocation, const Policy& policy, bool sandboxed) {
+  Opinions opinions;
+  const Rule* possible = nullptr;
+  for (const auto& source : policy.sources) {
+    const auto match = last_match(*source.rules, invocation);
+    opinions.add(match.certain, source);
+    if (possible == nullptr) possible = match.possible;
+  }
+  const bool harmless = invocation.harmless && !invocation.disguised;
+  if (opinions.deny != nullptr) return by_rule(Decision::deny, *opinions.deny, "bash");
+  if (policy.mode == Mode::read_only && !harmless) {
+    return {Decision::deny, "the mode is read-only, and this command is not known to change nothing"};
+  }
+  if (possible != nullptr) {
+    // What was approved today may be another command tomorrow.
+    return {Decision::ask,
+            fmt::format("it is not known until it runs, and may be \"{}\" ({})", possible->pattern, possible->origin),
+            possible, false};
+  }
+  if (opinions.ask != nullptr) return by_rule(Decision::ask, *opinions.ask, "bash");
+  if (opinions.allow != nullptr) return by_rule(Decision::allow, *opinions.allow, "bash");
+  if (harmless) return {Decision::allow, "it is known to be harmless"};
+  if (policy.mode != Mode::automatic) return {Decision::ask, "this command is not known to be harmless"};
+  return sandboxed ? Verdict{Decision::allow, "it runs in the sandbox"}
+                   : Verdict{Decision::ask, "it would run with no sandbox"};
+}
+
+std::optional<Verdict> refusal_of(std::string_view tool, const Policy& policy) {
+  for (const auto& source : policy.sources) {
+    if (source.rules->access_to(tool) != Access::deny) continue;
+    return by_rule(Decision::deny, *last_match(*source.rules, tool, {}, policy.home), tool);
+  }
+  return std::nullopt;
+}
+
+bool restricts_written_paths(const Policy& policy) {
+  const auto restricts_a_path = [](const Rule& rule) {
+    return restricts(rule) && !rule.covers_whole_tool() &&
+           (wildcard_match(rule.tool, "write") || wildcard_match(rule.tool, "edit"));
+  };
+  return std::ranges::any_of(
+      policy.sources, [&](const Source& source) { return std::ranges::any_of(source.rules->list, restricts_a_path); });
+}
+
+const Verdict& stricter(const Verdict& left, const Verdict& right) {
+  return std::pair(right.decision, right.can_remember) < std::pair(left.decision, left.can_remember) ? right : left;
 }
 
 }  // namespace subagentd::permission

@@ -3,22 +3,31 @@
 #include <span>
 
 #include "permission/rules.hpp"
+#include "permission/script.hpp"
 
-/// Turns rules and a described action into allow, deny or ask. It does no I/O and prompts no one.
+/// Turns rules and a described action into allow, deny or ask. It does no I/O and prompts no one, so every decision
+/// can be replayed in a test or explained on the command line.
 namespace subagentd::permission {
 
-enum class Effect : std::uint8_t { none, read, write, command };
+enum class Effect : std::uint8_t { none, read, write, command, web };
 
 struct Action {
+  /// Empty for a file that a search or a command reads along the way.
   std::string_view tool;
   Effect effect = Effect::none;
-  std::string_view path;      ///< With links resolved; relative if it is in the workspace.
-  std::string_view spelling;  ///< The same path before its links were resolved.
-  bool outside = false;
+  /// What patterns match: an agent, a host, or a path with its links resolved, relative if it is in the workspace.
+  std::string_view subject;
+  std::string_view spelling;  ///< Of a path, before its links were resolved.
+  std::string_view absolute;
+  bool outside = false;  ///< The workspace.
+  bool is_private_address = false;
 };
 
 struct Source {
+  enum class Kind : std::uint8_t { user, project, agent };
+
   const Rules* rules = nullptr;
+  Kind kind = Kind::user;
   /// Whether its `allow` counts. A cloned repository is a stranger's.
   bool trusted = false;
 };
@@ -26,17 +35,31 @@ struct Source {
 struct Policy {
   protocol::Mode mode = protocol::Mode::ask;
   std::span<const Source> sources;
-  bool remembered = false;  ///< The user has allowed this very action before, and asked to remember that.
+  std::string_view home;  ///< For patterns that begin with ~/.
 };
 
+/// Strictest first.
 enum class Decision : std::uint8_t { deny, ask, allow };
 
 struct Verdict {
-  Decision decision = Decision::deny;
-  std::string reason;  ///< Empty when allowed.
+  Decision decision = Decision::allow;
+  std::string reason;
+  const Rule* rule = nullptr;  ///< If one decided.
+  /// False for what is asked every time. A remembered answer settles any other ask.
   bool can_remember = true;
 };
 
 Verdict decide(const Action& action, const Policy& policy);
+
+/// One command of a command line. The files that the line reads and writes are actions of their own.
+Verdict decide(const Invocation& invocation, const Policy& policy, bool sandboxed);
+
+/// A denial, if some source denies every call of the tool.
+std::optional<Verdict> refusal_of(std::string_view tool, const Policy& policy);
+
+/// Whether a write to a path that is not known yet could be one that a rule restricts.
+bool restricts_written_paths(const Policy& policy);
+
+const Verdict& stricter(const Verdict& left, const Verdict& right);
 
 }  // namespace subagentd::permission

@@ -88,7 +88,9 @@ class NativeMethods::Handlers {
     params.on_ask = params.on_ask.value_or(OnAsk::deny);
     const auto handle = co_await create(params);
     if (!handle) co_return failure(handle.error());
-    PromptSession prompt{.prompt = std::move(params.prompt), .attachments = std::move(params.attachments)};
+    PromptSession prompt{.prompt = std::move(params.prompt),
+                         .attachments = std::move(params.attachments),
+                         .output_schema = std::move(params.output_schema)};
     const auto turn_id = co_await engine_.prompt(*handle, std::move(prompt), env_of(params.env));
     if (!turn_id) co_return failure(turn_id.error());
     co_return co_await wait_or_cancel(*handle, *turn_id, request);
@@ -173,11 +175,33 @@ class NativeMethods::Handlers {
   Task<Result<void>> on(RespondToQuestion params, Request& /*request*/) { return engine_.respond(std::move(params)); }
 
   Task<Result<ListAgents::Reply>> on(const ListAgents& params, Request& /*request*/) {
-    return Engine::list_agents(absolute(params.workspace), client_.env);
+    return engine_.workspaces().list_agents(absolute(params.workspace), client_.env);
   }
 
   Task<Result<ListModels::Reply>> on(const ListModels& params, Request& /*request*/) {
-    return engine_.list_models(absolute(params.workspace), client_.env);
+    return engine_.workspaces().list_models(absolute(params.workspace), client_.env);
+  }
+
+  Task<Result<ListPrompts::Reply>> on(const ListPrompts& params, Request& /*request*/) {
+    return engine_.workspaces().list_prompts(absolute(params.workspace), client_.env);
+  }
+
+  template <std::derived_from<WorkspaceRef> Method>
+  auto on(Method params, Request& /*request*/) -> decltype(std::declval<Workspaces>().handle(params, Environment())) {
+    params.workspace = absolute(params.workspace);
+    return engine_.workspaces().handle(std::move(params), client_.env);
+  }
+
+  Task<Result<DiffSession::Reply>> on(DiffSession params, Request& /*request*/) {
+    const auto handle = co_await open(params.session_id);
+    if (!handle) co_return failure(handle.error());
+    co_return co_await engine_.diff(*handle, std::move(params), client_.env);
+  }
+
+  Task<Result<UndoSession::Reply>> on(UndoSession params, Request& /*request*/) {
+    const auto handle = co_await open(params.session_id);
+    if (!handle) co_return failure(handle.error());
+    co_return co_await engine_.undo(*handle, std::move(params), client_.env);
   }
 
   static Initialize::Reply on(Initialize /*params*/, Request& /*request*/) {
@@ -212,7 +236,8 @@ class NativeMethods::Handlers {
 
   StopDaemon::Reply on(StopDaemon params, Request& /*request*/) {
     const auto status = daemon_.status();
-    const bool stopping = !params.only_if_idle.value_or(false) || (status.running_turns == 0 && status.clients == 1);
+    const bool stopping = !params.only_if_idle.value_or(false) ||
+                          (status.running_turns == 0 && status.running_jobs == 0 && status.clients == 1);
     if (stopping) daemon_.request_stop();
     return {stopping};
   }

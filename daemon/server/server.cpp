@@ -93,6 +93,7 @@ class Server final : public Daemon, public StandaloneServer {
             .uptime_ms = now_ms() - started_ms_,
             .clients = std::ssize(connections_),
             .running_turns = static_cast<std::int64_t>(engine_.running_turns()),
+            .running_jobs = static_cast<std::int64_t>(engine_.running_jobs()),
             .pending = std::ssize(pending.approvals) + std::ssize(pending.questions),
             .socket = socket_,
             .data_folder = data_folder_,
@@ -138,7 +139,7 @@ class Server final : public Daemon, public StandaloneServer {
   Task<> stop_when_idle(Clock::duration limit) {
     while (!stop_.stop_requested()) {
       co_await sleep_for(limit / 4, stop_.get_token());
-      if (!connections_.empty() || engine_.running_turns() > 0) last_busy_ = Clock::now();
+      if (!connections_.empty() || engine_.running_turns() + engine_.running_jobs() > 0) last_busy_ = Clock::now();
       if (Clock::now() - last_busy_ >= limit) request_stop();
     }
   }

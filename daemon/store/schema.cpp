@@ -32,6 +32,30 @@ constexpr std::array migrations{
   ) WITHOUT ROWID;
   CREATE INDEX sessions_by_use ON sessions (parent_id, updated_ms, id);
   CREATE INDEX sessions_running ON sessions (root_id) WHERE status = 'running';
+
+  -- What file tools changed, written before each change is made. NULL content means that there is no file.
+  CREATE TABLE changes (
+    id          INTEGER PRIMARY KEY,
+    root_id     TEXT NOT NULL,
+    session_id  TEXT NOT NULL,
+    call_id     TEXT NOT NULL UNIQUE,
+    seq         INTEGER NOT NULL,            -- Where the tree's log stood.
+    undo        INTEGER NOT NULL DEFAULT 0,  -- Which undo took it back, if one has.
+    path        TEXT NOT NULL,               -- Absolute.
+    before_kind INTEGER NOT NULL,            -- 0: a file; 1: an executable one; 2: a link.
+    after_kind  INTEGER NOT NULL,
+    before      BLOB,
+    after       BLOB
+  );
+  CREATE INDEX changes_by_tree ON changes (root_id, path);
+
+  -- What the user has trusted, and the approvals that they asked to have remembered, for each workspace.
+  CREATE TABLE consents (
+    workspace TEXT NOT NULL,
+    kind      TEXT NOT NULL,  -- 'grant' or 'approval'.
+    text      TEXT NOT NULL,
+    PRIMARY KEY (workspace, kind, text)
+  );
 )",
 };
 

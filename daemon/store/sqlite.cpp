@@ -21,6 +21,13 @@ void Rows::bind(int index, std::string_view value) {
                       SQLITE_UTF8);
 }
 
+void Rows::bind(int index, Bytes value) {
+  sqlite3_bind_blob64(statement_.get(), index, value.data.empty() ? "" : value.data.data(), value.data.size(),
+                      SQLITE_STATIC);
+}
+
+bool Rows::is_null(int column) const { return sqlite3_column_type(statement_.get(), column) == SQLITE_NULL; }
+
 bool Rows::next() {
   const int code = sqlite3_step(statement_.get());
   if (code != SQLITE_ROW && code != SQLITE_DONE) check(code, sqlite3_db_handle(statement_.get()));

@@ -19,6 +19,11 @@ struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Bound as a BLOB.
+struct Bytes {
+  std::string_view data;
+};
+
 /// One run of a prepared statement. Text that is bound must outlive it.
 class Rows {
  public:
@@ -26,12 +31,14 @@ class Rows {
 
   void bind(int index, std::int64_t value);
   void bind(int index, std::string_view value);
+  void bind(int index, Bytes value);
   template <class T>
   void bind(int index, const std::optional<T>& value) {
     if (value) bind(index, *value);
   }
 
   bool next();
+  bool is_null(int column) const;
   std::int64_t integer(int column) const;
   std::string_view text(int column) const;
 

@@ -41,17 +41,7 @@ Store::Store(const std::string& path, LockFile locks) : path_(path), locks_(std:
   locks_.unlock("schema");
 }
 
-template <class Job>
-Task<std::invoke_result_t<Job&>> Store::run(Job job) {
-  const auto guarded = [&]() -> std::invoke_result_t<Job&> {
-    try {
-      return job();
-    } catch (const sqlite::Failure& error) {
-      return store_failure(path_, error.what());
-    }
-  };
-  co_return co_await thread_.run(guarded);
-}
+Failure Store::failure_of(std::string_view cause) const { return store_failure(path_, cause); }
 
 Task<Result<void>> Store::append(std::span<const Append> batch) {
   return run([this, batch]() -> Result<void> {

@@ -47,8 +47,21 @@ class Store {
   void unlock(std::string_view root_id) const { locks_.unlock(root_id); }
 
  private:
+  friend class Consents;
+  friend class Journal;
+
   template <class Job>
-  Task<std::invoke_result_t<Job&>> run(Job job);
+  Task<std::invoke_result_t<Job&>> run(Job job) {
+    const auto guarded = [&]() -> std::invoke_result_t<Job&> {
+      try {
+        return job();
+      } catch (const sqlite::Failure& error) {
+        return failure_of(error.what());
+      }
+    };
+    co_return co_await thread_.run(guarded);
+  }
+  Failure failure_of(std::string_view cause) const;
 
   std::string path_;
   LockFile locks_;

@@ -36,6 +36,9 @@ Tool list_tool();
 Tool task_tool();
 Tool question_tool();
 Tool todo_tool();
+Tool find_agent_tool();
+Tool skill_tool();
+Tool knowledge_tool();
 std::vector<Tool> web_tools();
 
 }  // namespace subagentd::tools

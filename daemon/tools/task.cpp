@@ -1,5 +1,4 @@
 #include "tools/define.hpp"
-#include "tools/long_output.hpp"
 
 namespace subagentd::tools {
 namespace {
@@ -10,6 +9,11 @@ struct Delegate final : Call, Delegation {
     field("prompt", self.prompt, "The whole job, and what to send back. The subagent sees nothing else.");
     field("agent", self.agent, "Default: general, with your tools.");
     field("reason", self.reason, "Why this agent, in a few words.");
+    field("session_id", self.session_id, "Go on with this subagent of yours, which keeps its context.");
+    field("background", self.background, "Return at once. The result comes later, as a message.");
+    field("isolation", self.isolation, "Work in a copy of the workspace, merged back at the end.");
+    field("budget", self.budget);
+    field("output_schema", self.output_schema, "A JSON Schema that the answer must fit.");
   }
 
   Result<void> check() const {
@@ -17,19 +21,26 @@ struct Delegate final : Call, Delegation {
     return {};
   }
 
+  std::optional<std::string> subject() const override { return agent.value_or("general"); }
+
   std::string title(const Place& /*place*/) const override {
-    return fmt::format("{}: {}", text::summary(agent.value_or("general"), longest_title_part),
+    return fmt::format("{}: {}", text::summary(agent.value_or(session_id ? "Go on" : "general"), longest_title_part),
                        text::summary(description, longest_title_part));
   }
 
-  Task<Result<Outcome>> run(const Context& context) override {
-    auto outcome = co_await context.host.delegate(*this);
-    if (!outcome) co_return outcome;
-    LongOutput output(context.spill_file);
-    co_await output.append(outcome->output);
-    outcome->output = output.text();
-    co_return outcome;
+  Task<Result<Outcome>> run(const Context& context) override { return context.host.delegate(*this); }
+};
+
+struct FindAgent final : Call {
+  std::string query;
+
+  static void fields(auto& self, auto&& field) { field("query", self.query, "A few keywords."); }
+
+  std::string title(const Place& /*place*/) const override {
+    return "Find an agent for " + text::summary(query, longest_title_part);
   }
+
+  Task<Result<Outcome>> run(const Context& context) override { co_return completed(context.host.find_agents(query)); }
 };
 
 }  // namespace
@@ -38,6 +49,13 @@ Tool task_tool() {
   return define<Delegate>("task", protocol::ToolKind::delegate,
                           "Hands a job to a subagent with a clean context, and gives its answer. The calls of one "
                           "reply run at the same time.");
+}
+
+Tool find_agent_tool() {
+  auto tool =
+      define<FindAgent>("find_agent", protocol::ToolKind::other, "Searches the agents' names and descriptions.");
+  tool.goes_with = "task";
+  return tool;
 }
 
 }  // namespace subagentd::tools

@@ -4,8 +4,9 @@ namespace subagentd::tools {
 
 std::span<const Tool> all() {
   static const auto tools = [] {
-    std::vector each{read_tool(), write_tool(), edit_tool(), bash_tool(),     glob_tool(),
-                     grep_tool(), list_tool(),  task_tool(), question_tool(), todo_tool()};
+    std::vector each{read_tool(),       write_tool(), edit_tool(),     bash_tool(),     glob_tool(),
+                     grep_tool(),       list_tool(),  task_tool(),     question_tool(), todo_tool(),
+                     find_agent_tool(), skill_tool(), knowledge_tool()};
     for (auto& tool : web_tools()) each.push_back(std::move(tool));
     return each;
   }();

@@ -20,6 +20,8 @@ struct Change;
 
 namespace subagentd::tools {
 
+class Jobs;
+
 /// The most that one call tells a model.
 inline constexpr std::size_t max_output_bytes = 32 << 10;
 
@@ -31,6 +33,11 @@ struct Delegation {
   std::string prompt;
   std::optional<std::string> agent;
   std::optional<std::string> reason;
+  std::optional<std::string> session_id;
+  std::optional<bool> background;
+  std::optional<protocol::Isolation> isolation;
+  std::optional<protocol::Budget> budget;
+  std::optional<RawJson> output_schema;
 };
 
 /// Somewhere on the network that a call is about to reach.
@@ -45,6 +52,9 @@ struct Destination {
 class Host {
  public:
   virtual Task<Result<Outcome>> delegate(const Delegation& delegation) = 0;
+  virtual std::string find_agents(std::string_view query) const = 0;
+  virtual Result<std::string> load_skill(std::string_view name) const = 0;
+  virtual Task<Result<std::string>> search_knowledge(std::string query) = 0;
   /// Nothing if the user gave no answer.
   virtual Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) = 0;
   /// For a redirect to another host, and for a private address. It may ask the user. Pass its failure on as it is.
@@ -70,6 +80,7 @@ struct Context {
   const Environment& env;
   const Settings& settings;
   HttpClient& http;
+  Jobs& jobs;
   std::stop_token stop;
   Place place;             ///< Where the call's path leads, if it has one.
   std::string spill_file;  ///< Where output that is too long may be kept.
@@ -108,6 +119,8 @@ struct Tool {
   Result<std::unique_ptr<Call>> (*parse)(Json arguments) = nullptr;
   /// For a tool that needs setting up. Without that it is neither offered nor run.
   bool (*is_set_up)(const Settings& settings) = nullptr;
+  /// For a helper of another tool, whose rules decide for it.
+  std::string_view goes_with;
 };
 
 /// In the order that models are offered them.

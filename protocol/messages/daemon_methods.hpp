@@ -87,6 +87,7 @@ struct GetStatus : Empty {
     std::int64_t uptime_ms = 0;
     std::int64_t clients = 0;
     std::int64_t running_turns = 0;
+    std::int64_t running_jobs = 0;
     std::int64_t pending = 0;
     std::optional<std::string> socket;
     std::string data_folder;
@@ -99,6 +100,7 @@ struct GetStatus : Empty {
       field("uptimeMs", self.uptime_ms);
       field("clients", self.clients, "The caller included.");
       field("runningTurns", self.running_turns, "Those of subagents included.");
+      field("runningJobs", self.running_jobs, "Commands that run in the background.");
       field("pending", self.pending, "Approvals and questions that wait for an answer.");
       field("socket", self.socket, "Absent under --standalone.");
       field("dataFolder", self.data_folder);

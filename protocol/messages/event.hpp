@@ -11,8 +11,9 @@ namespace subagentd::protocol {
 /// Events are also the store's format, so a field that is added to one must be optional.
 using EventBody =
     std::variant<SessionStarted, SessionUpdated, TurnStarted, TurnFinished, MessageDelta, ReasoningDelta, MessageQueued,
-                 MessageCompleted, RequestWaiting, UsageReported, Notice, ToolStarted, ToolOutput, ToolFinished,
-                 TodoUpdated, ApprovalRequested, ApprovalResolved, QuestionAsked, QuestionAnswered>;
+                 MessageCompleted, HistoryCompacted, WorktreeOpened, WorktreeRemoved, SnapshotTaken, RequestWaiting,
+                 UsageReported, Notice, ToolStarted, ToolOutput, ToolFinished, TodoUpdated, ApprovalRequested,
+                 ApprovalResolved, QuestionAsked, QuestionAnswered>;
 
 struct EventHeader {
   std::string session_id;

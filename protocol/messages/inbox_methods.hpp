@@ -18,7 +18,7 @@ struct RespondToApproval {
   static void fields(auto& self, auto&& field) {
     field("approvalId", self.approval_id);
     field("decision", self.decision);
-    field("remember", self.remember, "Also allow this tool with this exact command or path in the whole tree.");
+    field("remember", self.remember, "Also allow this tool with this exact command, path or host from now on.");
     field("message", self.message, "For the model, with a denial.");
   }
 };

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "protocol/messages/agent_methods.hpp"
+#include "protocol/messages/change_methods.hpp"
 #include "protocol/messages/daemon_methods.hpp"
 #include "protocol/messages/inbox_methods.hpp"
 #include "protocol/messages/session_methods.hpp"
+#include "protocol/messages/workspace_methods.hpp"
 
 namespace subagentd::protocol {
 
@@ -13,9 +15,10 @@ struct MethodList {};
 /// All that a client may send. The daemon's dispatch and openrpc.json are both made from this.
 using Requests =
     MethodList<RunSession, CreateSession, PromptSession, WaitSession, CancelSession, UpdateSession, Subscribe,
-               Unsubscribe, GetSession, ListSessions,              //
-               RespondToApproval, RespondToQuestion, ListPending,  //
-               ListAgents, ListModels,                             //
+               Unsubscribe, GetSession, ListSessions, DiffSession, UndoSession,                       //
+               RespondToApproval, RespondToQuestion, ListPending,                                     //
+               ListAgents, GetAgent, CreateAgent, ImportAgent, DeleteAgent, ListPrompts, ListModels,  //
+               ListGrants, TrustWorkspace, DistrustWorkspace, Explain,                                //
                Initialize, Shutdown, Exit, CancelRequest, ConfigureConnection, GetStatus, StopDaemon, Discover>;
 
 }  // namespace subagentd::protocol

@@ -18,8 +18,8 @@ constexpr auto names_of(OnAsk) { return names("wait", "deny"); }
 enum class Answer : std::uint8_t { allow, deny };
 constexpr auto names_of(Answer) { return names("allow", "deny"); }
 
-enum class Remember : std::uint8_t { session };
-constexpr auto names_of(Remember) { return names("session"); }
+enum class Remember : std::uint8_t { session, workspace };
+constexpr auto names_of(Remember) { return names("session", "workspace"); }
 
 /// What an agent's file says of a tool. `available` leaves the decision to the settings and the mode.
 enum class ToolAccess : std::uint8_t { deny, ask, allow, available };
@@ -40,6 +40,19 @@ struct Budget {
     field("usd", self.usd);
     field("seconds", self.seconds);
     field("steps", self.steps);
+  }
+};
+
+/// Something in a workspace's own files that counts only once the user has trusted it.
+struct Grant {
+  std::string file;
+  std::string text;
+
+  bool operator==(const Grant&) const = default;
+
+  static void fields(auto& self, auto&& field) {
+    field("file", self.file);
+    field("text", self.text);
   }
 };
 

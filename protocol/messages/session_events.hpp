@@ -23,6 +23,8 @@ struct SessionStarted {
   std::optional<Mode> mode;
   std::optional<OnAsk> on_ask;
   std::optional<bool> inherits_tools;
+  std::optional<Budget> budget;
+  std::optional<Isolation> isolation;
 
   static void fields(auto& self, auto&& field) {
     field("agent", self.agent);
@@ -36,6 +38,8 @@ struct SessionStarted {
     field("mode", self.mode, "Roots only.");
     field("onAsk", self.on_ask, "Roots only.");
     field("inheritsTools", self.inherits_tools, "No agent was named, so it has its parent's tools.");
+    field("budget", self.budget, "For each of its turns.");
+    field("isolation", self.isolation);
   }
 };
 
@@ -58,12 +62,16 @@ struct TurnStarted {
   static constexpr std::string_view type = "turn.started";
   std::string turn_id;
   std::string model;
-  std::optional<bool> delegated;
+  std::optional<std::string> agent;
+  std::optional<std::string> tool_call_id;
+  std::optional<bool> background;
 
   static void fields(auto& self, auto&& field) {
     field("turnId", self.turn_id);
     field("model", self.model, "As provider/id.");
-    field("delegated", self.delegated, "The parent's turn waits for this one.");
+    field("agent", self.agent, "For this turn alone, as a prompt file asks.");
+    field("toolCallId", self.tool_call_id, "The parent's call. The parent's turn does not end before this one.");
+    field("background", self.background, "That call returned at once, and the result will come as a message.");
   }
 };
 
@@ -94,21 +102,36 @@ struct ReasoningDelta : Delta {
   static constexpr std::string_view type = "reasoning.delta";
 };
 
+/// What the daemon itself tells a model, such as a background subagent's result, reaches it as the user's.
+enum class Role : std::uint8_t { user, assistant, daemon };
+constexpr auto names_of(Role) { return names("user", "assistant", "daemon"); }
+
 struct Prompt {
   std::string text;
   Attachments attachments;
+  std::optional<std::string> model_text;
+  std::optional<std::string> from_turn_id;
 
-  bool operator==(const Prompt&) const = default;
+  /// As the user sees it.
+  bool operator==(const Prompt& other) const { return text == other.text && attachments == other.attachments; }
 
   static void fields(auto& self, auto&& field) {
     field("text", self.text);
     field("attachments", self.attachments);
+    field("modelText", self.model_text, "What the model is given in their place: with /prompts and #files filled in.");
+    field("fromTurnId", self.from_turn_id, "The background subagent's turn whose result this is.");
   }
 };
 
 /// A prompt to a busy session. It enters, as message.completed, at the next step.
 struct MessageQueued : Prompt {
   static constexpr std::string_view type = "message.queued";
+  Role role = Role::user;
+
+  static void fields(auto& self, auto&& field) {
+    field("role", self.role);
+    Prompt::fields(self, field);
+  }
 };
 
 /// A call as the model wrote it.
@@ -137,15 +160,13 @@ struct ProviderData {
   }
 };
 
-enum class Role : std::uint8_t { user, assistant };
-constexpr auto names_of(Role) { return names("user", "assistant"); }
-
 struct MessageCompleted : Prompt {
   static constexpr std::string_view type = "message.completed";
   Role role = Role::user;
   std::optional<std::string> reasoning;
   std::optional<std::vector<ToolCall>> tool_calls;
   std::optional<ProviderData> provider_data;
+  std::optional<std::string> answered_by;
 
   static void fields(auto& self, auto&& field) {
     field("role", self.role);
@@ -153,7 +174,44 @@ struct MessageCompleted : Prompt {
     field("reasoning", self.reasoning);
     field("toolCalls", self.tool_calls);
     field("providerData", self.provider_data);
+    field("answeredBy", self.answered_by, "The subagent whose answer this is, word for word.");
   }
+};
+
+struct HistoryCompacted {
+  static constexpr std::string_view type = "history.compacted";
+  std::string summary;
+  std::int64_t kept = 0;
+
+  static void fields(auto& self, auto&& field) {
+    field("summary", self.summary, "From now on the model is given this in place of the earlier messages.");
+    field("kept", self.kept, "How many of the latest messages stay as they are.");
+  }
+};
+
+struct WorktreeOpened {
+  static constexpr std::string_view type = "worktree.opened";
+  std::string folder;
+  std::string workspace;
+  std::string base;
+
+  static void fields(auto& self, auto&& field) {
+    field("folder", self.folder);
+    field("workspace", self.workspace, "Where the session and its descendants now work.");
+    field("base", self.base, "Opaque.");
+  }
+};
+
+struct WorktreeRemoved : Empty {
+  static constexpr std::string_view type = "worktree.removed";
+};
+
+/// The workspace as it was before the tree's first command, which its diff is made against.
+struct SnapshotTaken {
+  static constexpr std::string_view type = "snapshot.taken";
+  std::string snapshot;
+
+  static void fields(auto& self, auto&& field) { field("snapshot", self.snapshot, "Opaque."); }
 };
 
 enum class RequestState : std::uint8_t { queued, throttled, sending };
@@ -173,11 +231,13 @@ struct UsageReported {
   Usage request;
   Usage turn;
   std::optional<std::int64_t> context_window;
+  std::string model;
 
   static void fields(auto& self, auto&& field) {
     field("request", self.request, "Of the model request that just ended.");
     field("turn", self.turn, "This session's own, so far in this turn.");
     field("contextWindow", self.context_window, "In tokens, where it is known.");
+    field("model", self.model, "The one that answered, as provider/id.");
   }
 };
 
@@ -188,10 +248,12 @@ struct Notice {
   static constexpr std::string_view type = "notice";
   Severity severity = Severity::info;
   std::string text;
+  std::optional<std::vector<Grant>> grants;
 
   static void fields(auto& self, auto&& field) {
     field("severity", self.severity);
     field("text", self.text);
+    field("grants", self.grants, "Set if it says that these wait for workspace/trust.");
   }
 };
 

@@ -13,6 +13,7 @@ struct SessionRef {
 };
 
 inline constexpr std::string_view about_env = "The whole environment for commands, settings and keys. Never stored.";
+inline constexpr std::string_view about_schema = "A JSON Schema that the answer must fit. It comes back as `output`.";
 inline constexpr std::string_view about_model = "provider/id, an alias, or an id of the default provider.";
 
 struct CreateSession {
@@ -25,6 +26,7 @@ struct CreateSession {
   std::optional<std::string> model;
   std::optional<Mode> mode;
   std::optional<OnAsk> on_ask;
+  std::optional<Budget> budget;
   std::optional<Variables> env;
 
   static void fields(auto& self, auto&& field) {
@@ -33,6 +35,7 @@ struct CreateSession {
     field("model", self.model, about_model);
     field("mode", self.mode);
     field("onAsk", self.on_ask, "Default: deny for session/run, wait for session/create.");
+    field("budget", self.budget, "For each turn, with all that it delegates.");
     field("env", self.env, about_env);
   }
 };
@@ -44,11 +47,13 @@ struct RunSession : CreateSession {
 
   std::string prompt;
   Attachments attachments;
+  std::optional<RawJson> output_schema;
 
   static void fields(auto& self, auto&& field) {
     CreateSession::fields(self, field);
     field("prompt", self.prompt);
     field("attachments", self.attachments);
+    field("outputSchema", self.output_schema, about_schema);
   }
 };
 
@@ -63,6 +68,7 @@ struct PromptSession {
   std::string session_id;
   std::string prompt;
   Attachments attachments;
+  std::optional<RawJson> output_schema;
   std::optional<OnAsk> on_ask;
   std::optional<Variables> env;
 
@@ -70,6 +76,7 @@ struct PromptSession {
     field("sessionId", self.session_id);
     field("prompt", self.prompt);
     field("attachments", self.attachments);
+    field("outputSchema", self.output_schema, about_schema);
     field("onAsk", self.on_ask, "For this turn alone.");
     field("env", self.env, about_env);
   }

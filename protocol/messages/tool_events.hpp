@@ -65,6 +65,7 @@ struct ToolFinished {
   std::optional<std::string> diff;
   std::optional<Sighting> saw;
   std::optional<Image> image;
+  std::optional<std::vector<std::string>> rule_files;
 
   static void fields(auto& self, auto&& field) {
     field("toolCallId", self.tool_call_id);
@@ -75,6 +76,7 @@ struct ToolFinished {
     field("diff", self.diff, "Unified text.");
     field("saw", self.saw);
     field("image", self.image, "The model is shown this too.");
+    field("ruleFiles", self.rule_files, "The nested AGENTS.md files that `output` ends with.");
   }
 };
 
@@ -98,6 +100,9 @@ struct TodoUpdated {
   static void fields(auto& self, auto&& field) { field("items", self.items, "The whole list."); }
 };
 
+enum class Beyond : std::uint8_t { network, no_sandbox };
+constexpr auto names_of(Beyond) { return names("network", "noSandbox"); }
+
 struct ApprovalRequested {
   static constexpr std::string_view type = "approval.requested";
   std::string approval_id;
@@ -109,6 +114,8 @@ struct ApprovalRequested {
   std::optional<std::string> command;
   std::optional<std::string> path;
   std::optional<std::string> diff;
+  std::optional<std::string> subject;
+  std::optional<Beyond> beyond;
   bool can_remember = false;
 
   static void fields(auto& self, auto&& field) {
@@ -121,6 +128,8 @@ struct ApprovalRequested {
     field("command", self.command, "Whole and exact. Show this: the title may be cut.");
     field("path", self.path);
     field("diff", self.diff, "Unified text.");
+    field("subject", self.subject, "The host, agent or skill.");
+    field("beyond", self.beyond, "The command gets the network, or runs with no sandbox at all.");
     field("canRemember", self.can_remember, "False for what is asked every time.");
   }
 };

@@ -4,6 +4,7 @@
 
 #include "protocol/error.hpp"
 #include "protocol/json/traits.hpp"
+#include "protocol/json/writer.hpp"
 
 namespace subagentd::protocol {
 
@@ -53,6 +54,17 @@ struct Handoff {
   }
 };
 
+/// Work that stayed in a worktree: it conflicts, it was refused, or the turn did not complete.
+struct Unmerged {
+  std::string worktree;
+  std::vector<std::string> paths;
+
+  static void fields(auto& self, auto&& field) {
+    field("worktree", self.worktree, "The folder, which is kept.");
+    field("paths", self.paths);
+  }
+};
+
 enum class TurnStatus : std::uint8_t { completed, cancelled, failed, limit_reached, interrupted };
 constexpr auto names_of(TurnStatus) {
   return names("completed", "cancelled", "failed", "limit_reached", "interrupted");
@@ -74,6 +86,9 @@ struct TurnResult {
   std::vector<TurnResult> children;
   std::optional<Error> error;
   std::optional<std::vector<Handoff>> handoffs;
+  std::optional<RawJson> output;
+  std::optional<std::string> answered_by;
+  std::optional<Unmerged> unmerged;
 
   static void fields(auto& self, auto&& field) {
     field("sessionId", self.session_id);
@@ -88,6 +103,9 @@ struct TurnResult {
     field("denied", self.denied, "The titles of refused calls, descendants included.");
     field("children", self.children, "In the order that they were started.");
     field("error", self.error, "Why the turn failed, reached a limit or was interrupted.");
+    field("output", self.output, "The answer as JSON, checked against the schema that was given.");
+    field("answeredBy", self.answered_by, "The agent whose answer `text` is, if the user addressed one with @.");
+    field("unmerged", self.unmerged);
     field("handoffs", self.handoffs, "To offer the user. Take one with session/update, then session/prompt.");
   }
 };

@@ -12,9 +12,9 @@ constexpr std::size_t max_open_sessions = 1000;
 Task<Result<std::shared_ptr<View>>> OpenViews::open(SessionHandle root, Environment env, Capabilities capabilities,
                                                     View::History history) {
   const auto& workspace = root.tree->workspace().root();
-  auto models = co_await engine_.list_models(workspace, env);
+  auto models = co_await engine_.workspaces().list_models(workspace, env);
   if (!models) co_return failure(models.error());
-  auto agents = co_await Engine::list_agents(workspace, env);
+  auto agents = co_await engine_.workspaces().list_agents(workspace, env);
   if (!agents) co_return failure(agents.error());
 
   const auto& root_id = root.tree->id();

@@ -14,12 +14,13 @@ void Transcript::follow(const Session& session, const Event& event) {
   const auto send_delta = [&](Stream& stream, const Delta& delta) {
     delta.restart.value_or(false) ? send_rest(session, stream, delta.text) : send_piece(session, stream, delta.text);
   };
-  std::visit(Overloaded{[&](const TurnStarted& turn) { progress_[&session].awaits_task = turn.delegated == true; },
-                        [&](const MessageDelta& delta) { send_delta(progress_[&session].text, delta); },
-                        [&](const ReasoningDelta& delta) { send_delta(progress_[&session].thought, delta); },
-                        [&](const MessageCompleted& message) { send_message(session, message); },
-                        [&](const TurnFinished&) { progress_.erase(&session); }, [](const auto&) {}},
-             event.body);
+  std::visit(
+      Overloaded{[&](const TurnStarted& turn) { progress_[&session].awaits_task = turn.tool_call_id.has_value(); },
+                 [&](const MessageDelta& delta) { send_delta(progress_[&session].text, delta); },
+                 [&](const ReasoningDelta& delta) { send_delta(progress_[&session].thought, delta); },
+                 [&](const MessageCompleted& message) { send_message(session, message); },
+                 [&](const TurnFinished&) { progress_.erase(&session); }, [](const auto&) {}},
+      event.body);
 }
 
 bool Transcript::forget_echo(const Prompt& prompt) {

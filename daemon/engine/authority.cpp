@@ -1,0 +1,230 @@
+// Who may do what. authority_commands.cpp has the part about command lines.
+
+#include "engine/authority.hpp"
+
+#include <algorithm>
+
+#include "engine/roster.hpp"
+#include "permission/sensitive_paths.hpp"
+#include "platform/locations.hpp"
+
+namespace subagentd {
+namespace {
+
+using permission::Decision;
+using permission::Effect;
+using permission::Source;
+using permission::Verdict;
+using protocol::Mode;
+using protocol::ToolKind;
+
+Verdict denial(std::string reason) { return {Decision::deny, std::move(reason)}; }
+
+Mode ceiling_of(std::string_view agent_name, const Scope& scope) {
+  // If an agent's file has gone, so has the knowledge of what it allowed.
+  const auto agent = scope.catalog->find(agent_name);
+  return agent ? (*agent)->permission_mode.value_or(Mode::automatic) : Mode::read_only;
+}
+
+Mode mode_of(const Session& session, const Scope& scope) {
+  auto mode = session.parent != nullptr ? mode_of(*session.parent, scope) : Mode::automatic;
+  mode = std::min({mode, session.info.mode.value_or(mode), ceiling_of(session.info.agent, scope)});
+  if (session.agent() != session.info.agent) mode = std::min(mode, ceiling_of(session.agent(), scope));
+  if (&session == scope.prompted && scope.prompt_file != nullptr)
+    mode = std::min(mode, scope.prompt_file->permission_mode.value_or(mode));
+  return mode;
+}
+
+Source source_of(const Agent& agent, const Scope& scope) {
+  return {&agent.tools, Source::Kind::agent, scope.standing_of(agent).grants_count};
+}
+
+/// The rules of its agent's file; or of its caller's, if no agent was named; or of the prompt file that it runs.
+Source source_of(const Session& session, const Scope& scope) {
+  static const permission::Rules none{{{"*", permission::Access::deny, "an agent file that has gone"}}};
+  if (&session == scope.prompted && scope.prompt_file != nullptr && scope.prompt_file->tools) {
+    return {&*scope.prompt_file->tools, Source::Kind::agent};
+  }
+  if (session.info.inherits_tools && session.parent != nullptr) return source_of(*session.parent, scope);
+  const auto agent = scope.catalog->find(session.agent());
+  return agent ? source_of(**agent, scope) : Source{&none, Source::Kind::agent};
+}
+
+bool is_within_any(std::string_view path, const auto& folders) {
+  return std::ranges::any_of(folders, [&](std::string_view folder) { return files::is_within(path, folder); });
+}
+
+}  // namespace
+
+Effect effect_of(const tools::Tool& tool) {
+  switch (tool.kind) {
+    case ToolKind::read:
+    case ToolKind::search: return Effect::read;
+    case ToolKind::edit: return Effect::write;
+    case ToolKind::execute: return Effect::command;
+    case ToolKind::fetch: return Effect::web;
+    case ToolKind::delegate:
+    case ToolKind::other: break;
+  }
+  return Effect::none;
+}
+
+Authority::Authority(std::shared_ptr<const Scope> scope, const DataFolder& data, const Agent& agent, Mode mode)
+    : scope_(std::move(scope)),
+      data_(&data),
+      agent_(&agent),
+      mode_(std::min(mode, agent.permission_mode.value_or(mode))),
+      sources_{Source{&scope_->settings.user_rules, Source::Kind::user, true},
+               Source{&scope_->settings.project_rules, Source::Kind::project, scope_->settings.project_rules_trusted},
+               source_of(agent, *scope_)},
+      workspace_(scope_->workspace),
+      home_(locations::home(scope_->env)) {}
+
+Authority Authority::of(const Turn& turn) {
+  Authority authority(turn.scope, turn.services.data, turn.agent, mode_of(turn.session, *turn.scope));
+  authority.sources_.back() = source_of(turn.session, *turn.scope);
+  authority.workspace_ = turn.tree->workspace_of(&turn.session);
+  authority.tree_id_ = turn.tree->id();
+  authority.depth_ = turn.session.depth();
+  return authority;
+}
+
+Authority Authority::in(Workspace workspace) const {
+  auto moved = *this;
+  moved.workspace_ = std::move(workspace);
+  return moved;
+}
+
+Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
+  const auto& tool = *plan.tool;
+  if (auto refusal = refusal_of(tool)) return std::move(*refusal);
+  if (plan.is_command) return judge_command(plan, parts);
+  if (plan.place) return judge_file(tool.spec.name, effect_of(tool), *plan.place);
+  if (tool.kind == ToolKind::execute || !tool.goes_with.empty())
+    return {Decision::allow, "it starts nothing and changes nothing"};
+
+  auto subject = plan.call->subject().value_or("");
+  if (tool.kind == ToolKind::delegate) {
+    if (const auto agent = scope_->find_agent(subject)) subject = (*agent)->name;
+  }
+  return judge({tool.spec.name, effect_of(tool), subject});
+}
+
+Verdict Authority::judge(const permission::Action& action) const { return permission::decide(action, policy()); }
+
+Verdict Authority::judge_file(std::string_view tool, Effect effect, const Place& place) const {
+  if (auto closed = closure_of(place.absolute, effect)) return std::move(*closed);
+  permission::Action action{tool, effect, place.shown, place.spelling, place.absolute, !place.inside};
+  auto rules = policy();
+  if (!place.inside && effect == Effect::read && reads_as_own(place.absolute)) {
+    action.outside = false;
+    action.subject = scope_->workspace.show(place.absolute);
+  }
+  if (is_isolated() && effect == Effect::write) {
+    if (!place.inside && files::is_within(place.absolute, scope_->workspace.root())) {
+      return denial("this agent works in a copy of the workspace, and that path is the original. Give a relative path");
+    }
+    // Nothing there is the user's yet. They are asked when it is merged.
+    if (rules.mode == Mode::ask) rules.mode = Mode::edit;
+  }
+  return permission::decide(action, rules);
+}
+
+bool Authority::reads_as_own(std::string_view path) const {
+  const std::array folders{scope_->workspace.root(), data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
+  const auto holds_path = [&](const auto& skill) {
+    return skill->scope != protocol::AgentScope::project && files::is_within(path, skill->folder);
+  };
+  return is_within_any(path, folders) || is_within_any(path, scope_->standing_of(*agent_).knowledge) ||
+         std::ranges::any_of(scope_->catalog->skills(), holds_path);
+}
+
+std::vector<std::string_view> Authority::closed_paths() const {
+  std::vector<std::string_view> closed;
+  const auto& own = scope_->standing_of(*agent_).knowledge;
+  for (const auto& [agent, standing] : scope_->standings) {
+    for (const auto& path : standing.knowledge) {
+      // An agent that knows the whole workspace does not take it from the others.
+      if (!is_within_any(path, own) && !files::is_within(scope_->workspace.root(), path)) closed.emplace_back(path);
+    }
+  }
+  return closed;
+}
+
+std::optional<Verdict> Authority::closure_of(std::string_view path, Effect effect) const {
+  if (files::is_within(path, data_->root) && !(is_isolated() && files::is_within(path, workspace_.root()))) {
+    const std::array own{data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
+    if (effect != Effect::read || !is_within_any(path, own)) return denial("this is the daemon's own data");
+  }
+  if (scope_->standings.empty()) return std::nullopt;
+  const bool is_copy = is_isolated() && files::is_within(path, workspace_.root());
+  const auto original = is_copy ? files::join(scope_->workspace.root(), workspace_.show(path)) : std::string(path);
+  if (is_within_any(original, closed_paths()) && !is_within_any(original, scope_->standing_of(*agent_).knowledge)) {
+    return denial("this is another agent's private knowledge");
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> Authority::refusal_of(const tools::Tool& tool) const {
+  const auto name = tool.goes_with.empty() ? tool.spec.name : tool.goes_with;
+  if (auto refusal = permission::refusal_of(name, policy())) return refusal;
+  if (tool.kind == ToolKind::edit && mode_ == Mode::read_only) return denial("the mode is read-only");
+  if (tool.is_set_up != nullptr && !tool.is_set_up(scope_->settings)) return denial("it is not set up");
+  if (name == "skill" && scope_->catalog->skills().empty()) return denial("there are no skills");
+  if (name == "knowledge" && scope_->standing_of(*agent_).knowledge.empty())
+    return denial("this agent has no knowledge base");
+  if (name != "task") return std::nullopt;
+
+  const auto max_depth = scope_->settings.limits.max_depth;
+  if (depth_ >= max_depth) return denial(fmt::format("subagents nest at most {} deep (limits.max_depth)", max_depth));
+  if (agent_->agents && agent_->agents->empty()) return denial("this agent's `agents` list is empty");
+  if (!tool.goes_with.empty() && roster_fits(*scope_->catalog)) return denial("all agents are listed already");
+  return std::nullopt;
+}
+
+std::vector<const ToolSpec*> Authority::offered_tools() const {
+  std::vector<const ToolSpec*> offered;
+  for (const auto& tool : tools::all()) {
+    if (!refusal_of(tool)) offered.push_back(&tool.spec);
+  }
+  return offered;
+}
+
+permission::ReadFilter Authority::read_filter(const CallPlan& plan) const {
+  // What the call names has been permitted, a secret too. What merely lies below it has not.
+  std::vector<std::string> named;
+  const auto add_if_asked = [&](const Place& place) {
+    if (judge_file("", Effect::read, place).decision == Decision::ask) named.push_back(place.shown);
+  };
+  if (plan.place && effect_of(*plan.tool) == Effect::read) add_if_asked(*plan.place);
+  for (const auto& file : plan.files) {
+    if (file.place && !file.is_write) add_if_asked(*file.place);
+  }
+
+  auto identity = home_;
+  for (const auto& source : sources_) {
+    for (const auto& rule : source.rules->list) {
+      if (permission::wildcard_match(rule.tool, "read"))
+        identity += fmt::format("\n{} {} {} {}", source.trusted, rule.tool, name_of(rule.access), rule.pattern);
+    }
+  }
+  for (const auto path : closed_paths()) identity.append("\nclosed ").append(path);
+  for (const auto& path : named) identity.append("\nnamed ").append(path);
+
+  const auto allows = [self = *this, named](std::string_view shown) {
+    const auto absolute = shown.starts_with('/') ? std::string(shown) : files::join(self.workspace_.root(), shown);
+    if (self.closure_of(absolute, Effect::read)) return false;
+    const auto verdict = self.judge(
+        {"", Effect::read, shown.starts_with('/') ? self.scope_->workspace.show(shown) : shown, shown, absolute});
+    if (verdict.decision != Decision::ask) return verdict.decision == Decision::allow;
+    // A rule that asks before every read has had its answer for this call.
+    if (verdict.rule != nullptr && verdict.rule->covers_whole_tool() && !named.empty() && !permission::is_secret(shown))
+      return true;
+    return std::ranges::any_of(named, [&](const std::string& path) {
+      return shown == path || (files::is_within(shown, path) && !permission::is_secret(shown.substr(path.size())));
+    });
+  };
+  return {allows, std::move(identity)};
+}
+
+}  // namespace subagentd

@@ -1,0 +1,82 @@
+#include "engine/call_plan.hpp"
+
+#include <algorithm>
+
+#include "platform/locations.hpp"
+#include "platform/run.hpp"
+#include "tools/bash.hpp"
+
+namespace subagentd {
+namespace {
+
+constexpr std::chrono::seconds parse_time_limit{10};
+
+Result<std::string> read_syntax(std::string_view text, const Environment& env) {
+  auto parsed = run_program({{"shfmt", "-ln", "bash", "--to-json"}, "/", env}, text, parse_time_limit);
+  if (!parsed) return failure(parsed.error());
+  if (parsed->code != 0) return failure(ErrorCode::invalid_params, "{}", parsed->errors);
+  return std::move(parsed->output);
+}
+
+void analyse_command(CallPlan& plan, const std::string& command, const Workspace& workspace, const Scope& scope) {
+  auto script =
+      permission::analyse(command, [&](std::string_view text) { return read_syntax(text, scope.command_env); });
+  plan.invocations = std::move(script.invocations);
+  for (const auto* uses : {&script.reads, &script.writes}) {
+    for (const auto& use : *uses) {
+      auto& file =
+          plan.files.emplace_back(CallPlan::File{use.path.text, std::nullopt, uses == &script.writes, use.recursive});
+      if (!use.path.known) continue;
+      if (auto place = workspace.locate(use.path.text, locations::home(scope.env))) file.place = std::move(*place);
+    }
+  }
+}
+
+}  // namespace
+
+bool CallPlan::may_change_files() const {
+  return tool->kind == protocol::ToolKind::edit || std::ranges::any_of(files, &File::is_write) ||
+         !std::ranges::all_of(invocations, &permission::Invocation::harmless);
+}
+
+protocol::ApprovalRequested CallPlan::approval_request() const {
+  protocol::ApprovalRequested request{.tool = std::string(tool->spec.name),
+                                      .title = call->title(place.value_or(Place())),
+                                      .command = call->command_line(),
+                                      .subject = call->subject()};
+  if (place) request.path = place->absolute;
+  if (is_command && call->escape() == permission::Escape::network) request.beyond = protocol::Beyond::network;
+  if (is_command && !is_sandboxed()) request.beyond = protocol::Beyond::no_sandbox;
+  return request;
+}
+
+Task<Result<CallPlan>> CallPlan::make(const tools::Tool& tool, Json arguments, const Workspace& workspace,
+                                      const Scope& scope) {
+  auto call = tool.parse(arguments);
+  if (!call)
+    co_return failure(ErrorCode::invalid_params, "Bad arguments for {}: {}", tool.spec.name, call.error().message);
+  CallPlan plan{&tool, std::move(*call)};
+
+  if (const auto path = plan.call->target_path()) {
+    const auto locate = [&] { return workspace.locate(*path, locations::home(scope.env)); };
+    auto place = co_await loop::offload(locate);
+    if (!place) co_return failure(place.error());
+    plan.place = std::move(*place);
+  }
+  if (const auto command = plan.call->command_line()) {
+    const auto analyse = [&] {
+      analyse_command(plan, *command, workspace, scope);
+      return true;
+    };
+    plan.is_command = co_await loop::offload(analyse);
+    if (scope.settings.sandbox.enabled) {
+      const auto usable = co_await tools::check_sandbox(scope.command_env);
+      if (!usable) plan.no_sandbox = usable.error().message;
+    } else {
+      plan.no_sandbox = "The settings turn the sandbox off.";
+    }
+  }
+  co_return plan;
+}
+
+}  // namespace subagentd
