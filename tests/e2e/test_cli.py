@@ -1,12 +1,14 @@
 import json
 import signal
 import subprocess
+import sys
 import unicodedata
 
 import pytest
 from support import schema
 from support.model import HANG, PATIENCE, Stream, call, chunk, task
 from support.terminal import Terminal
+from support.world import BINARY
 
 
 def test_in_a_pipe_the_answer_is_on_stdout_and_plain_progress_on_stderr(world, model):
@@ -140,3 +142,10 @@ def test_a_large_tree_fits_the_screen(world, model):
     tree = [line for line in terminal.last_frame() if "✓" in line or "more" in line]
     assert len(tree) == 9 and tree[-1] == "  and 33 more"
     assert all(sum(1 + (unicodedata.east_asian_width(each) == "W") for each in line) < 40 for line in tree)
+
+
+def test_the_offline_tour_reports_what_the_real_tools_found(world):
+    toured = world.cli(schema.CHECKOUT / "scripts/tour.py", BINARY, binary=sys.executable)
+    assert toured.returncode == 0 and "it is a script" in toured.stderr and "[explore 3] completed" in toured.stderr
+    assert f"engine {len(list(schema.CHECKOUT.glob('daemon/engine/**/*.cpp')))}," in toured.stdout
+    assert "run, create, prompt" in toured.stdout and "code-reviewer" in toured.stdout

@@ -1,8 +1,13 @@
 import json
+import re
 import threading
 
 from support.model import HANG, Refusal, Stream, call, chunk, task
 from support.schema import CHECKOUT
+
+
+def without_id(report):
+    return re.sub(r" ses_\w+", "", report, count=1)
 
 
 def test_three_children_run_at_once_and_share_nothing(world, model):
@@ -30,14 +35,14 @@ def test_three_children_run_at_once_and_share_nothing(world, model):
         assert (CHECKOUT / path).read_text().splitlines()[1] in last.results[0]
         for text in ("PARENT-PROMPT", "EARLIER", parent.system.splitlines()[0]):
             assert text not in last.raw
-        assert report == f"[explore: completed.]\nANSWER-{name}"
+        assert without_id(report) == f"[explore: completed.]\nANSWER-{name}"
         assert path not in parent.raw
 
 
 def test_the_result_adds_up_a_nested_tree(world, model):
     model.on("root", [task("middle", "general"), task("sibling", "EXPLORE")], "root done")
     model.on("middle", task("leaf"), "middle done")
-    model.on("leaf", [call("write", path="new/a.txt", content="a\n"), call("bash", command="true")], "leaf done")
+    model.on("leaf", [call("write", path="new/a.txt", content="a\n"), call("bash", command="make")], "leaf done")
     model.on("sibling", "sibling done")
 
     result = world.run("root", mode="edit")
@@ -45,11 +50,12 @@ def test_the_result_adds_up_a_nested_tree(world, model):
     assert (result["agent"], result["status"], result["text"]) == ("main", "completed", "root done")
     assert result["usage"] == {"inputTokens": 200, "outputTokens": 20, "cachedTokens": 80}
     assert result["totalUsage"] == {"inputTokens": 700, "outputTokens": 70, "cachedTokens": 280}
-    assert (result["changedFiles"], result["denied"]) == (["new/a.txt"], ["Run true"])
+    assert (result["changedFiles"], result["denied"]) == (["new/a.txt"], ["Run make"])
     middle, sibling = result["children"]
     assert (sibling["agent"], sibling["text"], sibling["changedFiles"]) == ("explore", "sibling done", [])
     assert [(leaf["agent"], leaf["text"]) for leaf in middle["children"]] == [("general", "leaf done")]
-    assert model.to("root")[-1].results[0] == "[general: completed. Changed: new/a.txt. Denied: Run true.]\nmiddle done"
+    report = without_id(model.to("root")[-1].results[0])
+    assert report == "[general: completed. Changed: new/a.txt. Denied: Run make.]\nmiddle done"
 
 
 def test_nesting_stops_at_the_limit(world, model):
@@ -85,7 +91,7 @@ def test_a_parent_is_told_of_a_child_that_did_not_finish(world, model):
     model.on("refused", Refusal(400, '{"error": {"message": "no such luck"}}'))
     model.on("cut", Stream([chunk(content="All done and"), chunk("length")]))
 
-    endless, refused, cut = world.use(task("endless"), task("refused"), task("cut"))
+    endless, refused, cut = map(without_id, world.use(task("endless"), task("refused"), task("cut")))
 
     assert endless.startswith("[general: limit_reached. It was stopped after 2 steps")
     assert len(model.to("endless")) == 2
@@ -148,7 +154,7 @@ def test_cancelling_one_child_leaves_its_siblings_and_parent(world, model):
         ("cancelled", "So far"),
         ("completed", "ok"),
     ]
-    assert model.to("root")[-1].results[0] == "[general: cancelled.]\nSo far"
+    assert without_id(model.to("root")[-1].results[0]) == "[general: cancelled.]\nSo far"
 
 
 def test_cancelling_the_root_ends_every_request_below_it(world, model):

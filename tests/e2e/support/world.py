@@ -77,6 +77,24 @@ class World:
     def settings(self, content):
         return self.write(self.home / ".config/subagentd/config.yaml", content)
 
+    def agent(self, name, prompt="Do your job.", **fields):
+        """A project's agent in our own dialect. JSON is YAML, so the fields are written as that."""
+        fields = {"name": name, "description": f"The {name} agent.", **fields}
+        lines = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items())
+        return self.write(f".subagentd/agents/{name.replace('/', '-')}.md", f"---\n{lines}---\n{prompt}\n")
+
+    def git(self, *arguments):
+        command = ["git", "-c", "user.name=test", "-c", "user.email=test@example.invalid", *arguments]
+        return subprocess.run(command, cwd=self.workspace, env=self.env, check=True, capture_output=True).stdout
+
+    def commit(self, **files):
+        """Makes the workspace a repository, with these files committed."""
+        for name, content in files.items():
+            self.write(name, content)
+        self.git("init")
+        self.git("add", "-A")
+        self.git("commit", "--allow-empty", "-m", "Start")
+
     def spawn(self, *arguments, env=None, binary=BINARY, **options):
         """`env` holds changes to the environment; None unsets a variable."""
         variables = {name: value for name, value in (self.env | (env or {})).items() if value is not None}
