@@ -1,0 +1,121 @@
+"""Rules for commands, through the daemon, with a stub `deploy` that records whether it ran."""
+
+import pytest
+from support.model import call
+
+DENIED = [
+    "echo a && deploy x",
+    "echo a; deploy x",
+    "echo a | deploy x",
+    "echo a\ndeploy x",
+    "echo $(deploy x)",
+    "echo `deploy x`",
+    "cat <<END\n$(deploy x)\nEND",
+    "A=1 deploy x",
+    "env A=1 deploy x",
+    "timeout 5 deploy x",
+    "bash -c 'deploy x'",
+    "eval 'dep'loy x",
+    "echo x | xargs deploy",
+    "find bin -type f -exec deploy {} +",
+    "./bin/deploy x",
+    "d\\eploy",
+    "tool=deploy; $tool x",
+]
+DOUBTFUL = [
+    "$(echo deploy) x",
+    "bin/dep* x",
+    "echo deploy x | sh",
+    "a='b[$(deploy x)]'; echo $((a))",
+    "echo a # \\\ndeploy x",
+]
+
+
+@pytest.fixture
+def ran(world):
+    """The file that the stub makes."""
+    record = world.workspace / "ran"
+    world.write("bin/deploy", f"#!/bin/sh\necho >> {record}\n").chmod(0o755)
+    world.env["PATH"] += f":{world.workspace}/bin"
+    return record
+
+
+def decisions(world, lines, **options):
+    """With no one to ask, an ask is denied in words of its own."""
+    results = world.use(*(call("bash", command=line) for line in lines), **options)
+    return {
+        line: "ask" if "needs the user's approval" in result else "deny" if result.startswith("Denied") else "allow"
+        for line, result in zip(lines, results, strict=True)
+    }
+
+
+def check(world, lines, expected, **options):
+    assert decisions(world, lines, **options) == dict.fromkeys(lines, expected)
+
+
+def test_each_spelling_runs_the_stub_when_nothing_forbids_it(world, ran):
+    world.settings("permission: {bash: allow}")
+    check(world, DENIED + DOUBTFUL, "allow")
+    assert ran.read_text().count("\n") == len(DENIED + DOUBTFUL)
+
+
+@pytest.mark.parametrize("allowed", ["echo *", "*"])
+@pytest.mark.parametrize("mode", ["ask", "auto"])
+def test_a_denied_command_never_runs(world, ran, mode, allowed):
+    world.settings(f"permission: {{bash: {{'{allowed}': allow, 'deploy *': deny}}}}")
+    check(world, DENIED, "deny", mode=mode)
+    check(world, DOUBTFUL, "ask", mode=mode)
+    check(world, ["echo deploy x", "echo 'a; deploy x'"], "allow", mode=mode)
+    assert not ran.exists()
+
+
+def test_an_allow_covers_only_its_own_command(world, ran):
+    world.settings("permission: {bash: {'deploy test *': allow}}")
+    check(
+        world, ["deploy prod", "deploy test; deploy prod", "deploy test $(deploy prod)", "deploy $(echo test)"], "ask"
+    )
+    check(world, ["PATH=bin deploy test", "export A=1; deploy test", "bin/deploy test", "deploy test > log"], "ask")
+    assert not ran.exists()
+    check(world, ["deploy test", "timeout 5 deploy test $a 2>&1 | tail -1"], "allow")
+    assert ran.read_text() == "\n\n"
+
+
+def test_read_only_explores_freely_and_changes_nothing(world):
+    world.write("src/a.c", "int main;\n")
+    exploring = ["cat src/a.c | head -1", "cd src && grep main a.c 2>/dev/null", "sed -n 1p src/a.c"]
+    results = world.use(*(call("bash", command=line) for line in exploring), mode="read-only")
+    assert [result.strip() for result in results] == ["int main;"] * len(exploring)
+
+    redirects = [
+        "echo a > f",
+        "echo a >> f",
+        "ls &> f",
+        "> f",
+        "{ ls; } >| f",
+        "sh -c 'echo a > f'",
+        "cd src; ls > ../f",
+    ]
+    flags = ["sort -of src/a.c", "sed -i d src/a.c", "sed 'w f' src/a.c", "uniq src/a.c f", "find src -delete"]
+    check(world, redirects + flags, "deny", mode="read-only")
+    assert not (world.workspace / "f").exists() and (world.workspace / "src/a.c").read_text() == "int main;\n"
+
+
+def test_the_paths_of_a_command_are_judged_like_any_others(world):
+    world.write(".env", "TOKEN=hunter2\n")
+    world.write(world.home / "notes", "private\n")
+    (world.workspace / ".vscode").mkdir()
+    (world.workspace / "out").symlink_to(world.home)
+    check(
+        world,
+        ["cat .env", "head < .env", "cat ~/notes", "cat out/notes", "cd .. && cat home/notes"],
+        "ask",
+        mode="edit",
+    )
+    check(
+        world,
+        ["echo a > out/new", "echo a > .vscode/tasks.json", "cd .vscode && echo a > tasks.json"],
+        "ask",
+        mode="edit",
+    )
+    check(world, ["echo a > new"], "allow", mode="edit")
+    assert (world.workspace / "new").read_text() == "a\n"
