@@ -278,3 +278,16 @@ def test_a_client_that_stops_reading_loses_nothing(world, model):
     editor.until(lambda: editor.thread.messages()[-1] == "The end")
     assert editor.thread.messages() == ["".join(pieces), "The end"]
     assert [each["status"] for each in editor.thread.calls.values()] == ["completed"] * 2
+
+
+def test_agent_and_prompt_files_are_an_option_and_commands(world, model):
+    world.write(".subagentd/agents/planner.md", "---\ndescription: Plans\nmode: primary\n---\nYou only plan.")
+    world.write(".github/prompts/tidy.prompt.md", "---\ndescription: Tidies\n---\nTidy it all.")
+    model.on("Tidy it all.", "ok")
+    editor = Editor(world).new()
+    reply = editor.call("session/set_config_option", sessionId=editor.session, configId="agent", value="planner")
+    assert values(reply)["agent"] == "planner"
+    assert editor.prompt("/tidy") == "end_turn" and "You only plan." in model.requests[0].system
+    (offered,) = editor.thread.of("available_commands_update")
+    assert {"name": "tidy", "description": "Tidies"} in offered["availableCommands"]
+    assert not editor.thread.of("user_message_chunk")

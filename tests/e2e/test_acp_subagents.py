@@ -140,3 +140,29 @@ def test_cancelling_the_root_ends_every_child_before_the_reply(world, model, cap
     assert editor.withdrawn == [ask["id"]]
     assert {each["status"] for thread in editor.threads.values() for each in thread.calls.values()} == {"failed"}
     assert all(each["state"]["stopReason"] == "cancelled" for each in editor.thread.children.values())
+
+
+@EITHER
+def test_a_command_goes_straight_to_its_agent(world, model, capabilities):
+    model.on("where is it?", "In a.txt")
+    editor = Editor(world, capabilities).new()
+    assert editor.prompt("/explore where is it?") == "end_turn"
+    assert len(model.requests) == 1
+    assert editor.thread.messages() == ["**explore:**\n\nIn a.txt"] and not editor.thread.of("user_message_chunk")
+    assert editor.thread.call("explore")["status"] == "completed"
+
+
+@EITHER
+def test_a_background_childs_report_is_not_shown_as_a_message(world, model, capabilities):
+    go_on = threading.Event()
+    model.on("go", task("slow", background=True), "Started")
+    model.on("slow", Stream([go_on, chunk(content="Slow answer"), chunk("stop")]))
+    model.on("", "Heard")
+    editor = Editor(world, capabilities).new()
+    turn = editor.begin("go")
+    editor.until(lambda: editor.thread.messages() == ["Started"])
+    assert editor.thread.call("general")["status"] == ("completed" if capabilities else "in_progress")
+    go_on.set()
+    editor.reply(turn)
+    assert editor.thread.messages() == ["Started", "Heard"] and not editor.thread.of("user_message_chunk")
+    assert capabilities or "Slow answer" in shown(editor.thread.call("general"))

@@ -20,6 +20,10 @@ void write_option(JsonWriter& out, std::string_view id, std::string_view name, s
   });
 }
 
+std::string_view warning_of(Beyond beyond) {
+  return beyond == Beyond::network ? "**It gets the network.**" : "**It runs outside the sandbox.**";
+}
+
 RawJson permission_request(const std::string& session_id, const ApprovalRequested& approval, std::string_view title,
                            ToolKind kind) {
   return json_object([&](JsonWriter& out) {
@@ -31,6 +35,7 @@ RawJson permission_request(const std::string& session_id, const ApprovalRequeste
       out.member("status", "pending");
       out.array("content", [&] {
         if (approval.command) write_text_content(out, fenced(*approval.command));
+        if (approval.beyond) write_text_content(out, warning_of(*approval.beyond));
         if (approval.diff && approval.path) write_diff_content(out, *approval.path, *approval.diff);
         write_text_content(out, fenced(fmt::format("Asked because {}.", approval.reason)));
       });

@@ -16,6 +16,8 @@ Task<Result<std::shared_ptr<View>>> OpenViews::open(SessionHandle root, Environm
   if (!models) co_return failure(models.error());
   auto agents = co_await engine_.workspaces().list_agents(workspace, env);
   if (!agents) co_return failure(agents.error());
+  auto prompts = co_await engine_.workspaces().list_prompts(workspace, env);
+  if (!prompts) co_return failure(prompts.error());
 
   const auto& root_id = root.tree->id();
   while (views_.contains(root_id)) co_await close(root_id);
@@ -23,7 +25,7 @@ Task<Result<std::shared_ptr<View>>> OpenViews::open(SessionHandle root, Environm
     co_return failure(ErrorCode::overloaded, "A connection has at most {} sessions open. Close one.",
                       max_open_sessions);
   }
-  Options options{std::move(*models), std::move(agents->agents)};
+  Options options{std::move(*models), std::move(agents->agents), std::move(prompts->prompts)};
   auto view = std::make_shared<View>(engine_, peer_, root, std::move(options), capabilities, history);
   views_[root_id] = view;
   const auto attached = co_await view->attach();

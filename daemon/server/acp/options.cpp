@@ -52,10 +52,16 @@ void write_select(JsonWriter& out, Choice option, std::string_view current, std:
 
 bool can_be_root(const AgentInfo& agent) { return agent.user_invocable && agent.mode != AgentMode::subagent; }
 
-bool is_command(const AgentInfo& agent) { return agent.user_invocable && agent.mode != AgentMode::primary; }
-
 /// A command's name ends at the first space.
 std::string command_name(const AgentInfo& agent) { return text::replace_all(agent.name, " ", "-"); }
+
+void write_command(JsonWriter& out, std::string_view name, std::string_view description, std::string_view hint) {
+  out.object([&] {
+    out.member("name", name);
+    out.member("description", text::summary(description, 300));
+    if (!hint.empty()) out.object("input", [&] { out.member("hint", hint); });
+  });
+}
 
 }  // namespace
 
@@ -84,15 +90,16 @@ void Options::write_config(JsonWriter& out, const Session& session) const {
 
 void Options::write_commands(JsonWriter& out) const {
   out.array("availableCommands", [&] {
+    for (const auto& prompt : prompts) write_command(out, prompt.name, prompt.description, prompt.argument_hint);
     for (const auto& agent : agents) {
-      if (!is_command(agent)) continue;
-      out.object([&] {
-        out.member("name", command_name(agent));
-        out.member("description", text::summary(agent.description, 300));
-        out.object("input", [&] { out.member("hint", "what it should do"); });
-      });
+      if (is_command(agent)) write_command(out, command_name(agent), agent.description, "what it should do");
     }
   });
+}
+
+bool Options::is_command(const AgentInfo& agent) const {
+  return agent.user_invocable && agent.mode != AgentMode::primary &&
+         std::ranges::find(prompts, command_name(agent), &PromptInfo::name) == prompts.end();
 }
 
 bool Options::offers_model(const Session& session, std::string_view name) const {

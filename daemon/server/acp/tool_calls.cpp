@@ -66,7 +66,7 @@ void ToolCalls::on(const Session& session, const ToolFinished& finished) {
 
 void ToolCalls::on(const Session& session, const TurnStarted& turn) {
   if (session.parent == nullptr) return;
-  auto* call = find(session.info.tool_call_id.value_or(""));
+  auto* call = find(turn.tool_call_id.value_or(""));
   if (outlet_.is_folded(session)) {
     if (call == nullptr) {
       auto title = fmt::format("{}: {}", session.info.agent, session.info.title.value_or("subagent"));

@@ -31,10 +31,12 @@ bool Transcript::forget_echo(const Prompt& prompt) {
 }
 
 void Transcript::send_message(const Session& session, const MessageCompleted& message) {
+  if (message.role == Role::daemon) return;  // It is for the model. What it reports has been shown in its own place.
   auto progress = std::exchange(progress_[&session], {});
   if (message.role == Role::assistant) {
     send_rest(session, progress.thought, message.reasoning.value_or(""));
-    send_rest(session, progress.text, message.text);
+    const auto author = message.answered_by ? fmt::format("**{}:**\n\n", *message.answered_by) : "";
+    send_rest(session, progress.text, author + message.text);
   } else if (progress.awaits_task) {
     send_task(session, message);
   } else if (session.parent != nullptr || !forget_echo(message)) {
