@@ -118,9 +118,12 @@ struct Read final : Call {
       return failure(ErrorCode::invalid_params, "The file is binary ({} bytes), and cannot be shown as text.", size);
     }
     if (auto found = seek(cursor); !found) return failure(found.error());
-    auto lines = numbered_lines(cursor);
+    auto lines = numbered_lines(cursor, max_output_bytes);
     if (is_utf8(lines)) return completed(std::move(lines));
-    return completed(as_shown(lines) + (lines.ends_with('\n') ? "" : "\n") + std::string(not_utf8_note));
+    lines = as_shown(lines);
+    if (lines.size() > max_output_bytes)
+      lines = as_shown(numbered_lines(cursor, max_output_bytes / text::replacement_character.size()));
+    return completed(lines + (lines.ends_with('\n') ? "" : "\n") + std::string(not_utf8_note));
   }
 
   Result<void> seek(Cursor& cursor) const {
@@ -135,17 +138,17 @@ struct Read final : Call {
     return {};
   }
 
-  std::string numbered_lines(Cursor& cursor) const {
-    auto rest = cursor.ahead(max_output_bytes + 2);
+  std::string numbered_lines(Cursor& cursor, std::size_t max_bytes) const {
+    auto rest = cursor.ahead(max_bytes + 2);
     if (rest.empty()) return "[The file is empty.]";
     std::string out;
-    out.reserve(std::min(rest.size(), max_output_bytes) * 5 / 4);
+    out.reserve(std::min(rest.size(), max_bytes) * 5 / 4);
     for (auto line = first_line(); !rest.empty(); ++line) {
       auto content = text::take_until(rest, '\n');
       if (content.ends_with('\r')) content.remove_suffix(1);
-      const bool fits = out.size() + content.size() <= max_output_bytes;
+      const bool fits = out.size() + content.size() <= max_bytes;
       if (!fits && out.empty()) {
-        content = text::head(content, max_output_bytes);
+        content = text::head(content, max_bytes);
         return fmt::format("{0}\t{1}\n[Line {0} is cut. For the rest, read with offset {0} and column {2}.]", line,
                            content, first_column() + std::ssize(content));
       }

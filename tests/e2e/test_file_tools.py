@@ -47,6 +47,12 @@ def test_following_what_read_says_gives_the_whole_file(world, model):
     assert got == lines
 
 
+def test_bytes_that_cannot_be_shown_do_not_swell_a_page(world):
+    world.write("a", ("中文" * 20 + "\n").encode("gbk") * 1000)
+    [page] = world.use(call("read", path="a"))
+    assert len(page.encode()) < 33_000 and "The file goes on" in page
+
+
 def test_read_takes_a_range(world):
     world.write("a", "1\n2\n3\n4\n")
     middle, last, past = world.use(*[call("read", path="a", offset=offset, limit=2) for offset in (2, 3, 5)])
