@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tools/tool.hpp"
+
+namespace subagentd::tools {
+
+Tool webfetch_tool();
+Tool websearch_tool();
+
+}  // namespace subagentd::tools
