@@ -1,4 +1,3 @@
-#include "permission/sensitive_paths.hpp"
 #include "tools/define.hpp"
 #include "tools/ripgrep.hpp"
 
@@ -27,12 +26,9 @@ struct Grep final : Call {
   }
 
   Task<Result<Outcome>> run(const Context& context) override {
-    // A secret is searched only if it is what was named, and so was approved. Not even a count of its matches is
-    // given otherwise: that would spell it out, a guess at a time.
-    const bool secrets_approved = permission::is_secret(context.place.shown);
-    const auto add = [&](Page& page, std::string_view file, std::string_view line) {
+    const auto add = [](Page& page, std::string_view file, std::string_view line) {
       if (line.ends_with('\r')) line.remove_suffix(1);
-      if (secrets_approved || !permission::is_secret(file)) page.add(fmt::format("{}:{}", file, line));
+      page.add(fmt::format("{}:{}", file, line));
     };
     const Search search{.arguments = {"--line-number", "--with-filename", "--no-heading", "--crlf", "--max-columns=400",
                                       "--max-columns-preview", "--regexp", pattern},

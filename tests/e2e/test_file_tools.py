@@ -275,6 +275,16 @@ def test_a_link_put_in_after_the_decision_redirects_nothing(world, model, step, 
     assert elsewhere.read_text() == "text\n"
 
 
+def test_a_miss_quotes_the_nearest_lines_only_of_a_file_that_may_be_read(world):
+    world.settings('permission: {read: {"closed": deny}}')
+    for name in ("open", "closed", ".env"):
+        world.write(name, "first\n\tpassword = hunter2\n")
+    misses = [call("edit", path=name, old="password = hunter3", new="") for name in ("open", "closed", ".env")]
+    for mode in ("ask", "edit"):
+        quoted, *closed = world.use(*misses, mode=mode)
+        assert quoted.endswith("\n2\t\tpassword = hunter2") and not any("hunter2" in result for result in closed)
+
+
 def png(width, height):
     def chunk(kind, data):
         return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
