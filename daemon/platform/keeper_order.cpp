@@ -11,7 +11,14 @@ namespace subagentd::keeper {
 namespace {
 
 /// An order is a list of records: a tag, bytes that need not be UTF-8, and a NUL.
-enum class Tag : char { argument = 'a', folder = 'f', variable = 'v', placeholder = 'p', no_abstract_sockets = 's' };
+enum class Tag : char {
+  argument = 'a',
+  folder = 'f',
+  variable = 'v',
+  placeholder = 'p',
+  shelf = 'h',
+  no_abstract_sockets = 's'
+};
 
 /// One byte, and room for descriptors to go with it.
 struct Message {
@@ -31,7 +38,8 @@ std::string encode(const Order& order) {
   for (const auto& argument : order.command.arguments) add(Tag::argument, argument);
   add(Tag::folder, order.command.folder);
   for (const auto& [name, value] : order.command.env.variables()) add(Tag::variable, fmt::format("{}={}", name, value));
-  for (const auto& path : order.preparation.placeholders) add(Tag::placeholder, path);
+  for (const auto& path : order.preparation.placeholders.paths) add(Tag::placeholder, path);
+  add(Tag::shelf, order.preparation.placeholders.shelf);
   if (order.preparation.shut_out_abstract_sockets) add(Tag::no_abstract_sockets, "");
   return bytes;
 }
@@ -45,7 +53,8 @@ Order decode(std::string_view bytes) {
     switch (tag) {
       case Tag::argument: order.command.arguments.emplace_back(value); break;
       case Tag::folder: order.command.folder = value; break;
-      case Tag::placeholder: order.preparation.placeholders.emplace_back(value); break;
+      case Tag::placeholder: order.preparation.placeholders.paths.emplace_back(value); break;
+      case Tag::shelf: order.preparation.placeholders.shelf = value; break;
       case Tag::no_abstract_sockets: order.preparation.shut_out_abstract_sockets = true; break;
       case Tag::variable: {
         const auto name = text::take_until(value, '=');

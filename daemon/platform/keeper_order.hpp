@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/placeholders.hpp"
 #include "platform/spawn.hpp"
 
 namespace subagentd {
@@ -8,8 +9,7 @@ namespace subagentd {
 struct Preparation {
   /// The content of files that it finds open from descriptor 3 on. At most two.
   std::vector<std::string> attachments;
-  /// Paths in its folder that must exist while it runs; see Placeholders.
-  std::vector<std::string> placeholders;
+  Placeholders::Plan placeholders;
   bool shut_out_abstract_sockets = false;
 };
 

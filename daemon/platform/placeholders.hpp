@@ -14,17 +14,28 @@ namespace subagentd {
 /// the workspace, and the last to leave clears up. It knows them by their sticky bit, even after a power cut.
 class Placeholders {
  public:
-  /// Blocks. `paths` lie in `workspace`, and a folder comes before what it holds.
-  static Result<Placeholders> hold(const std::string& workspace, std::vector<std::string> paths);
+  struct Plan {
+    std::vector<std::string> paths;  ///< In the workspace. A folder comes before what it holds.
+    /// Where they wait between commands, if it is on the same file system. To move a folder takes microseconds; to
+    /// remove one takes milliseconds on a disk that discards freed blocks at once.
+    std::string shelf;
+  };
+
+  /// Blocks.
+  static Result<Placeholders> hold(const std::string& workspace, Plan plan);
 
   Placeholders(Placeholders&&) = default;
   ~Placeholders();
 
  private:
-  Placeholders(Fd lock, std::vector<std::string> paths) : lock_(std::move(lock)), paths_(std::move(paths)) {}
+  Placeholders(Fd lock, Plan plan) : lock_(std::move(lock)), plan_(std::move(plan)) {}
+
+  bool place(const std::string& path) const;
+  void clear(const std::string& path) const;
+  std::string shelved(const std::string& path) const;
 
   Fd lock_;
-  std::vector<std::string> paths_;
+  Plan plan_;
   std::vector<std::string> made_;  ///< For file systems that keep no modes.
 };
 

@@ -91,7 +91,7 @@ keeper::Order confine(const Command& command, View::Mounts mounts, Network netwo
   Command bwrap{{"bwrap", "--args", "3", "--"}, command.folder, Environment(system_only)};
   bwrap.arguments.insert(bwrap.arguments.end(), command.arguments.begin(), command.arguments.end());
   auto filter = system_call_filter(shared && !by_landlock ? UnixSockets::refused : UnixSockets::allowed);
-  return {std::move(bwrap), {{std::move(options), std::move(filter)}, std::move(mounts.placeholders), by_landlock}};
+  return {std::move(bwrap), {{std::move(options), std::move(filter)}, {std::move(mounts.placeholders)}, by_landlock}};
 }
 
 Task<Result<void>> probe() {

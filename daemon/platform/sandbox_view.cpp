@@ -26,7 +26,7 @@ void View::show(const std::string& path) {
   set(*resolved, Kind::shown);
   const bool is_tidy = !path.ends_with('/') && !path.ends_with('.') && path.find("./") == std::string::npos &&
                        path.find("//") == std::string::npos;
-  if (*resolved != path && is_tidy) set(path, Kind::link).link_target = *resolved;
+  if (*resolved != path && is_tidy) set(path, Kind::link).source = *resolved;
 }
 
 void View::reserve(const std::string& path) {
@@ -44,6 +44,10 @@ void View::hide(const std::string& path) {
   if (kind != files::Kind::missing) set(path, kind == files::Kind::folder ? Kind::hidden_folder : Kind::hidden_file);
 }
 
+void View::substitute(const std::string& path, const std::string& source) {
+  set(path, Kind::hidden_file).source = source;
+}
+
 /// Leaves out each mount that would change nothing, since every one takes time.
 class View::Renderer {
  public:
@@ -57,13 +61,13 @@ class View::Renderer {
     if (outer == Kind::writable && entry.reserved) placeholders_.insert(path);
     mounted_.emplace(path, entry.kind);
     switch (entry.kind) {
-      case Kind::link: return emit({"--symlink", entry.link_target, path});
+      case Kind::link: return emit({"--symlink", entry.source, path});
       case Kind::shown:
       case Kind::revealed:
       case Kind::frozen: return emit({"--ro-bind-try", path, path});
       case Kind::replaced:
       case Kind::hidden_folder: return emit({"--tmpfs", path});
-      case Kind::hidden_file: return emit({"--ro-bind", stand_in_file_, path});
+      case Kind::hidden_file: return emit({"--ro-bind", entry.source.empty() ? stand_in_file_ : entry.source, path});
       case Kind::writable: return emit({"--bind", path, path});
     }
   }

@@ -24,6 +24,8 @@ class View {
   void reserve(const std::string& path);
   /// A folder seems empty, and anything else seems to be the stand-in file. It cannot be moved to where it would show.
   void hide(const std::string& path);
+  /// The file at `path` seems to be `source`.
+  void substitute(const std::string& path, const std::string& source);
 
   struct Mounts {
     std::vector<std::string> arguments;  ///< For bubblewrap.
@@ -37,7 +39,7 @@ class View {
   struct Entry {
     Kind kind = Kind::link;
     bool reserved = false;
-    std::string link_target;
+    std::string source;  ///< Of a link, or of a file that has a stand-in of its own.
   };
   class Renderer;
 

@@ -1,12 +1,9 @@
-#include "tools/bash.hpp"
-
-#include "platform/sandbox.hpp"
 #include "tools/define.hpp"
 #include "tools/jobs.hpp"
 #include "tools/limited_process.hpp"
 #include "tools/long_output.hpp"
 #include "tools/sandbox/advice.hpp"
-#include "tools/sandbox/confine.hpp"
+#include "tools/shell_command.hpp"
 
 namespace subagentd::tools {
 namespace {
@@ -16,6 +13,7 @@ using protocol::ToolStatus;
 
 constexpr std::int64_t default_seconds = 120;
 constexpr std::int64_t most_seconds = 3600;
+constexpr std::int64_t seconds_to_wait_for_output = 10;
 constexpr std::size_t max_command_bytes = 100 << 10;  // Linux takes 128 KiB for one argument.
 constexpr std::size_t max_live_bytes = 1 << 20;
 constexpr std::size_t commands_at_once = 128;
@@ -62,40 +60,46 @@ Outcome advised(Outcome outcome, const std::optional<permission::Confinement>& s
   return outcome;
 }
 
-/// The first look at a large workspace takes a while, so it has threads that the file tools do not wait for.
-Task<Result<keeper::Order>> order_for(std::string line, const Context& context) {
-  static loop::Workers workers(2);
-  Command command{{"bash", "-c", "--", std::move(line)}, context.workspace.root(), context.env};
-  if (!context.sandbox) co_return keeper::Order{std::move(command)};
-  const auto available = co_await check_sandbox(context.env);
-  if (!available) co_return failure(available.error());
-  const auto prepare = [&] { return confine(std::move(command), *context.sandbox, context.may_read); };
-  auto order = co_await workers.run(prepare);
-  if (order) co_return order;
-  co_return failure(order.error().code, "The sandbox could not be set up. {} To run without it, use escape: \"whole\".",
-                    order.error().message);
+Outcome outcome_of(Jobs::News news) {
+  auto output = std::move(news.output);
+  if (news.dropped_bytes > 0) output.insert(0, fmt::format("[{} earlier bytes were dropped.]\n", news.dropped_bytes));
+  if (news.exit && !news.stopped) return advised(exited(std::move(output), *news.exit), news.sandbox);
+  return advised(noted(ToolStatus::completed, std::move(output), news.exit ? "Stopped." : "Still running."),
+                 news.sandbox);
 }
 
 struct Bash final : Call {
-  std::string command;
+  std::optional<std::string> command;
   std::optional<std::int64_t> timeout_seconds;
   std::optional<Escape> wanted_escape;
+  std::optional<bool> background;
+  std::optional<std::string> job;
+  std::optional<bool> stop;
 
   static void fields(auto& self, auto&& field) {
     field("command", self.command);
     field("timeout_seconds", self.timeout_seconds, "Default 120, at most 3600.");
     field("escape", self.wanted_escape, "Asks the user for the network, or to leave the sandbox (whole).");
+    field("background", self.background, "Keep it running, as a job.");
+    field("job", self.job, "Instead of command: a job to read or stop.");
+    field("stop", self.stop);
   }
 
-  std::optional<std::string> command_line() const override { return command; }
-  Escape escape() const override { return wanted_escape.value_or(Escape::none); }
+  std::optional<std::string> command_line() const override { return is_about_job() ? std::nullopt : command; }
+  Escape escape() const override { return is_about_job() ? Escape::none : wanted_escape.value_or(Escape::none); }
+
   std::string title(const Place& /*place*/) const override {
-    return "Run " + text::summary(command, longest_title_part);
+    if (is_about_job()) return (stop == true ? "Stop " : "Read ") + text::summary(*job, longest_title_part);
+    return (background == true ? "Run in the background: " : "Run ") + text::summary(*command, longest_title_part);
   }
 
   Result<void> check() const {
-    if (text::trim(command).empty()) return failure(ErrorCode::invalid_params, "\"command\" is empty.");
-    if (command.size() > max_command_bytes) {
+    if (is_given(command) && is_about_job()) {
+      return failure(ErrorCode::invalid_params, "Give \"command\" or \"job\", not both.");
+    }
+    if (!is_given(command) && !is_about_job())
+      return failure(ErrorCode::invalid_params, "\"command\" is empty or missing.");
+    if (command && command->size() > max_command_bytes) {
       return failure(ErrorCode::too_large, "The command is over {} KiB. Write it to a script, and run that.",
                      max_command_bytes >> 10);
     }
@@ -106,8 +110,44 @@ struct Bash final : Call {
   }
 
   Task<Result<Outcome>> run(const Context& context) override {
+    if (is_about_job()) return attend_job(context);
+    return background == true ? start_job(context) : run_to_end(context);
+  }
+
+ private:
+  /// Some models fill in every parameter.
+  static bool is_given(const std::optional<std::string>& value) { return value && !text::trim(*value).empty(); }
+  bool is_about_job() const { return is_given(job); }
+  std::int64_t seconds() const { return timeout_seconds.value_or(default_seconds); }
+
+  Task<Result<Outcome>> start_job(const Context& context) const {
+    const auto order = co_await shell_command(*command, context);
+    if (!order) co_return failure(order.error());
+    if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
+    const auto id = context.jobs.start(*order, context.sandbox);
+    if (!id) co_return failure(id.error());
+    auto told = fmt::format(
+        "Started {0}. Call bash with job: \"{0}\" for its new output; add timeout_seconds to wait "
+        "for its end, or stop: true to end it.",
+        *id);
+    if (context.sandbox && !context.sandbox->may_use_network) {
+      told += " Its localhost is its own: to reach a server, both it and its client need escape: \"network\".";
+    }
+    co_return completed(std::move(told));
+  }
+
+  Task<Result<Outcome>> attend_job(const Context& context) const {
+    const auto until = timeout_seconds ? Jobs::Until::end : Jobs::Until::output;
+    const std::chrono::seconds patience(timeout_seconds.value_or(seconds_to_wait_for_output));
+    auto asking = stop == true ? context.jobs.stop(*job) : context.jobs.read(*job, until, patience, context.stop);
+    auto news = co_await asking;
+    if (!news) co_return failure(news.error());
+    co_return outcome_of(std::move(*news));
+  }
+
+  Task<Result<Outcome>> run_to_end(const Context& context) const {
     static Gate gate(commands_at_once);
-    auto order = co_await order_for(command, context);
+    auto order = co_await shell_command(*command, context);
     if (!order) co_return failure(order.error());
     const LimitedProcess::Options options{.command = std::move(order->command),
                                           .time_limit = std::chrono::seconds(seconds()),
@@ -125,14 +165,10 @@ struct Bash final : Call {
       co_await output.append(bytes);
     }
     const auto exit = co_await process.finish();
-    co_return advised(outcome_of(output.text(), exit, process.timed_out(), context.stop.stop_requested()),
-                      context.sandbox);
+    co_return advised(ending(output.text(), exit, process.timed_out(), context.stop.stop_requested()), context.sandbox);
   }
 
- private:
-  std::int64_t seconds() const { return timeout_seconds.value_or(default_seconds); }
-
-  Outcome outcome_of(std::string output, const Process::Exit& exit, bool timed_out, bool cancelled) const {
+  Outcome ending(std::string output, const Process::Exit& exit, bool timed_out, bool cancelled) const {
     if (exit.code == 0) return completed(output.empty() ? "[Exit code 0, no output.]" : std::move(output));
     if (exit.code || (!cancelled && !timed_out)) return exited(std::move(output), exit);
     if (cancelled) return noted(ToolStatus::cancelled, std::move(output), "Cancelled while it ran.");
@@ -142,18 +178,6 @@ struct Bash final : Call {
 };
 
 }  // namespace
-
-Task<Result<void>> check_sandbox(Environment /*env*/) {  // NOLINT(performance-unnecessary-value-param)
-  static Gate one_at_a_time(1);
-  static std::optional<Result<void>> known;
-  if (known) co_return *known;
-  const auto permit = co_await one_at_a_time.enter(std::stop_token());
-  if (known) co_return *known;
-  const auto probed = co_await sandbox::probe();
-  // A lack of descriptors or processes may pass.
-  if (probed || probed.error().code != ErrorCode::io_failed) known = probed;
-  co_return probed;
-}
 
 Tool bash_tool() {
   return define<Bash>("bash", protocol::ToolKind::execute,

@@ -7,6 +7,7 @@
 #include "protocol/text.hpp"
 #include "tools/sandbox/survey.hpp"
 #include "tools/sandbox/variables.hpp"
+#include "workspace/index_copy.hpp"
 
 namespace subagentd::tools {
 namespace {
@@ -28,12 +29,18 @@ std::optional<std::string> git_pointer(const std::string& folder, std::string_vi
   return target;
 }
 
-/// A worktree or a submodule has its repository elsewhere.
-void add_repository(View& view, const std::string& workspace) {
-  const auto own = git_pointer(workspace, ".git", "gitdir:");
-  if (!own) return;
-  view.reveal(*own);
-  if (const auto common = git_pointer(*own, "commondir", "")) view.reveal(*common);
+void add_repository(View& view, const std::string& workspace, const Findings& found, const std::string& own_folder) {
+  // A worktree or a submodule has its repository elsewhere.
+  const auto elsewhere = git_pointer(workspace, ".git", "gitdir:");
+  if (elsewhere) {
+    view.reveal(*elsewhere);
+    if (const auto common = git_pointer(*elsewhere, "commondir", "")) view.reveal(*common);
+  }
+  // A tracked file that is hidden would seem to have been changed.
+  const auto index = resolved(files::join(elsewhere.value_or(files::join(workspace, ".git")), "index"));
+  if (const auto copy = index_assuming_unchanged(index, workspace, found.refused, own_folder)) {
+    view.substitute(index, *copy);
+  }
 }
 
 void add_toolchains(View& view, const Environment& env) {
@@ -60,15 +67,13 @@ void add_home(View& view, const Environment& env) {
   }
 }
 
-Result<void> add_findings(View& view, const std::string& folder, const permission::ReadFilter& may_read) {
-  return survey(folder, may_read).map([&](const Findings& found) {
-    for (const auto& path : found.protected_paths) view.freeze(resolved(path));
-    for (const auto& path : found.refused) {
-      // A link to a folder, such as a virtualenv named .env, is no secret.
-      const auto target = resolved(path);
-      if (target == path || files::status(target).kind == files::Kind::file) view.hide(target);
-    }
-  });
+void add_findings(View& view, const Findings& found) {
+  for (const auto& path : found.protected_paths) view.freeze(resolved(path));
+  for (const auto& path : found.refused) {
+    // A link to a folder, such as a virtualenv named .env, is no secret.
+    const auto target = resolved(path);
+    if (target == path || files::status(target).kind == files::Kind::file) view.hide(target);
+  }
 }
 
 void reserve_protected_paths(View& view, const std::string& workspace, const std::string& home) {
@@ -90,9 +95,9 @@ Result<View> view_for(const Command& command, const permission::Confinement& bou
   auto view = sandbox::view_of_machine(command.env);
   add_home(view, command.env);
   add_toolchains(view, command.env);
-  add_repository(view, workspace);
-  for (const auto& path : bounds.readable) view.reveal(path);
-  for (const auto& path : bounds.hidden) {
+  for (const auto& path : bounds.readable) view.reveal(resolved(path));
+  for (const auto& spelling : bounds.hidden) {
+    const auto path = resolved(spelling);
     view.hide(path);
     if (files::is_within(path, workspace)) view.reserve(path);
   }
@@ -104,10 +109,16 @@ Result<View> view_for(const Command& command, const permission::Confinement& bou
     view.reveal(workspace);
   }
   if (!bounds.origin.empty()) {
+    const auto found = survey(bounds.origin, may_read);
+    if (!found) return failure(found.error());
     view.reveal(bounds.origin);
-    if (auto added = add_findings(view, bounds.origin, may_read); !added) return failure(added.error());
+    add_findings(view, *found);
   }
-  return add_findings(view, workspace, may_read).map([&] { return std::move(view); });
+  const auto found = survey(workspace, may_read);
+  if (!found) return failure(found.error());
+  add_findings(view, *found);
+  add_repository(view, workspace, *found, resolved(bounds.cache_folder));
+  return view;
 }
 
 Result<void> make_stand_in(const std::string& path) {
@@ -123,14 +134,18 @@ Result<keeper::Order> confine(Command command, const permission::Confinement& bo
   const auto own_folder = resolved(bounds.cache_folder);
   const auto caches = files::join(own_folder, "tools");
   const auto stand_in = files::join(own_folder, "hidden");
-  auto view = files::make_private_folder(caches).and_then([&] { return make_stand_in(stand_in); }).and_then([&] {
-    return view_for(command, bounds, may_read);
-  });
+  const auto shelf = files::join(own_folder, "placeholders");
+  auto view = files::make_private_folder(caches)
+                  .and_then([&] { return files::make_private_folder(shelf); })
+                  .and_then([&] { return make_stand_in(stand_in); })
+                  .and_then([&] { return view_for(command, bounds, may_read); });
   if (!view) return failure(view.error());
   view->allow_writing(caches);
   command.env = sandbox_variables(command.env, caches, bounds.may_use_network);
-  return sandbox::confine(command, view->mounts(stand_in),
-                          bounds.may_use_network ? sandbox::Network::shared : sandbox::Network::none);
+  const auto network = bounds.may_use_network ? sandbox::Network::shared : sandbox::Network::none;
+  auto order = sandbox::confine(command, view->mounts(stand_in), network);
+  order.preparation.placeholders.shelf = shelf;
+  return order;
 }
 
 }  // namespace subagentd::tools

@@ -1,0 +1,74 @@
+#include "tools/shell_command.hpp"
+
+#include <charconv>
+
+#include "base/sync.hpp"
+#include "platform/sandbox.hpp"
+#include "tools/bash.hpp"
+#include "tools/sandbox/confine.hpp"
+
+namespace subagentd::tools {
+namespace {
+
+/// With these, bash would run something other than the line that was judged.
+constexpr auto shell_settings = names("BASH_ENV", "ENV", "CDPATH", "SHELLOPTS", "BASHOPTS", "POSIXLY_CORRECT");
+
+bool may_name_git(std::string line) {
+  if (line.find("$'") != std::string::npos) return true;
+  std::erase_if(line,
+                [](char each) { return each == '\\' || each == '\n' || each == '"' || each == '\'' || each == '$'; });
+  return line.find("git") != std::string::npos;
+}
+
+/// A clone can hold a bare repository whose settings make `cd there && git log` run a program.
+void refuse_stray_repositories(protocol::Variables& variables) {
+  auto& count = variables["GIT_CONFIG_COUNT"];
+  unsigned next = 0;
+  std::from_chars(count.data(), count.data() + count.size(), next);
+  variables[fmt::format("GIT_CONFIG_KEY_{}", next)] = "safe.bareRepository";
+  variables[fmt::format("GIT_CONFIG_VALUE_{}", next)] = "explicit";
+  count = std::to_string(next + 1);
+}
+
+Environment variables_for(const std::string& line, const Environment& env) {
+  auto variables = env.variables();
+  std::erase_if(variables, [](const auto& each) {
+    return each.first.starts_with("BASH_FUNC_") ||
+           std::ranges::find(shell_settings, each.first) != shell_settings.end();
+  });
+  // Not for every line, since many a test suite works in bare repositories.
+  if (may_name_git(line)) refuse_stray_repositories(variables);
+  return Environment(std::move(variables));
+}
+
+}  // namespace
+
+Task<Result<void>> check_sandbox(Environment /*env*/) {  // NOLINT(performance-unnecessary-value-param)
+  static Gate one_at_a_time(1);
+  static std::optional<Result<void>> known;
+  if (known) co_return *known;
+  const auto permit = co_await one_at_a_time.enter(std::stop_token());
+  if (known) co_return *known;
+  const auto probed = co_await sandbox::probe();
+  // A lack of descriptors or processes may pass.
+  if (probed || probed.error().code != ErrorCode::io_failed) known = probed;
+  co_return probed;
+}
+
+Task<Result<keeper::Order>> shell_command(std::string line, const Context& context) {
+  // The first look at a large workspace takes a while, so it has threads that the file tools do not wait for.
+  static loop::Workers workers(2);
+  auto env = variables_for(line, context.env);
+  // Debian's bash reads ~/.bashrc if it believes that sshd started it.
+  Command command{{"bash", "--norc", "-c", "--", std::move(line)}, context.workspace.root(), std::move(env)};
+  if (!context.sandbox) co_return keeper::Order{std::move(command)};
+  const auto available = co_await check_sandbox(context.env);
+  if (!available) co_return failure(available.error());
+  const auto prepare = [&] { return confine(std::move(command), *context.sandbox, context.may_read); };
+  auto order = co_await workers.run(prepare);
+  if (order) co_return order;
+  co_return failure(order.error().code, "The sandbox could not be set up. {} To run without it, use escape: \"whole\".",
+                    order.error().message);
+}
+
+}  // namespace subagentd::tools
