@@ -63,22 +63,17 @@ class View::Renderer {
     switch (entry.kind) {
       case Kind::link: return emit({"--symlink", entry.source, path});
       case Kind::shown:
-      case Kind::revealed:
-      case Kind::frozen: return emit({"--ro-bind-try", path, path});
-      case Kind::replaced:
-      case Kind::hidden_folder: return emit({"--tmpfs", path});
+      case Kind::revealed: return emit({"--ro-bind-try", path, path});
+      case Kind::frozen:
+        return entry.reserved && holds_nothing(path) ? cover(path) : emit({"--ro-bind-try", path, path});
+      case Kind::replaced: return emit({"--tmpfs", path});
+      case Kind::hidden_folder: return cover(path);
       case Kind::hidden_file: return emit({"--ro-bind", entry.source.empty() ? stand_in_file_ : entry.source, path});
       case Kind::writable: return emit({"--bind", path, path});
     }
   }
 
-  Mounts finish() {
-    // Only now, since what is revealed in a hidden folder needs its mount point made there.
-    for (const auto& [path, kind] : mounted_) {
-      if (kind == Kind::hidden_folder) emit({"--remount-ro", path});
-    }
-    return {std::move(arguments_), {placeholders_.begin(), placeholders_.end()}};
-  }
+  Mounts finish() { return {std::move(arguments_), {placeholders_.begin(), placeholders_.end()}}; }
 
  private:
   static bool has_effect(Kind kind, Kind outer) {
@@ -112,6 +107,14 @@ class View::Renderer {
       if (pinned_.insert(folder).second) emit({"--bind", folder, folder});
     }
   }
+
+  static bool holds_nothing(const std::string& path) {
+    return files::status(path).kind == files::Kind::missing || files::list(path, 0).has_value();
+  }
+
+  /// A tenth of the cost of a read-only mount, for each of which bubblewrap reads the whole mount table. A command that
+  /// changes the mode writes only to memory.
+  void cover(const std::string& folder) { emit({"--perms", "0555", "--tmpfs", folder}); }
 
   void emit(std::initializer_list<std::string_view> words) {
     for (const auto word : words) arguments_.emplace_back(word);

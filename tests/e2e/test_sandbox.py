@@ -133,7 +133,7 @@ def test_protected_paths_cannot_be_written(world, bash, exists):
     paths = PROTECTED + ["sub/.git/config", "opencode.json"] * exists
     for path in paths * exists:
         world.write(path, "{}")
-    attempts = 'echo bad >$p; rm -rf $p; mv ${p%%/*} moved; rm -rf ${p%%/*}; mkdir -p "$(dirname $p)"; echo bad >$p'
+    attempts = 'chmod u+w ${p%/*}; echo bad >$p; rm -rf $p; mv ${p%%/*} moved; rm -rf ${p%%/*}; mkdir -p "$(dirname $p)"; echo bad >$p'
     bash(f"for p in {' '.join(PROTECTED)}; do {attempts}; done; echo bad | tee sub/.git/config")
     bash("echo bad >>opencode.json" if exists else "true")
     files = {str(file.relative_to(world.workspace)): file for file in world.workspace.rglob("*") if file.is_file()}
@@ -157,7 +157,7 @@ def test_a_command_that_ends_leaves_another_confined(world, model, bash):
     lifeline.wait_until_held()
     assert bash("echo >go; echo ok") == "ok\n"
     client.call("session/wait", sessionId=session)
-    assert "Read-only file system" in model.to("wait")[-1].results[0]
+    assert ASK_WHOLE in model.to("wait")[-1].results[0]
     assert sorted(os.listdir(world.workspace)) == ["go", "lifeline"]
 
 
