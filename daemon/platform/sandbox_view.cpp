@@ -41,6 +41,8 @@ void View::reserve(const std::string& path) {
 
 void View::hide(const std::string& path) {
   const auto kind = files::status(path).kind;
+  // A command may have closed a folder above it, meaning to open that again.
+  if (kind == files::Kind::missing && errno == EACCES && path != "/") return hide(std::string(files::folder_of(path)));
   if (kind != files::Kind::missing) set(path, kind == files::Kind::folder ? Kind::hidden_folder : Kind::hidden_file);
 }
 

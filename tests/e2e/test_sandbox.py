@@ -15,6 +15,7 @@ from support.world import Lifeline, has_exited
 SECRET = "hunter2"
 HIDDEN = "# The sandbox hides this file.\n"
 ASK_WHOLE, ASK_NETWORK = 'escape: "whole"', 'escape: "network"'
+LANDLOCK_CREATE_RULESET, MOUNT = 444, 165 if os.uname().machine == "x86_64" else 40
 CONNECT = "python3 -c 'import socket; socket.socket(socket.{}).connect({}); print(\"connected\")'"
 
 
@@ -39,7 +40,9 @@ def approved(world, model):
     def run(command, escape):
         model.on("ask for more", call("bash", command=command, escape=escape), "done")
         client, session = world.start("ask for more", mode="auto")
-        client.call("approval/respond", approvalId=client.wait_for("approval.requested")["approvalId"], decision="allow")
+        client.call(
+            "approval/respond", approvalId=client.wait_for("approval.requested")["approvalId"], decision="allow"
+        )
         assert client.call("session/wait", sessionId=session)["status"] == "completed"
         return model.requests[-1].results[0]
 
@@ -59,6 +62,18 @@ def listen():
     yield start
     for each in made:
         each.close()
+
+
+def without(system_call):
+    """For `preexec_fn`: a seccomp filter by which the daemon's kernel seems to lack this call."""
+
+    def install():
+        steps = [(0x20, 0, 0, 0), (0x15, 0, 1, system_call), (0x06, 0, 0, 0x50000 | 38), (0x06, 0, 0, 0x7FFF0000)]
+        program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+        prctl = ctypes.CDLL(None).prctl
+        assert prctl(38, 1, 0, 0, 0) == prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(program))) == 0
+
+    return install
 
 
 def connect(address):
@@ -187,6 +202,20 @@ def test_secrets_cannot_be_read(world, bash):
     assert (world.workspace / ".env").read_text() == SECRET
 
 
+def test_closing_a_folder_does_not_get_a_secret_past_the_search(world, bash):
+    world.write("a/.env", SECRET)
+    for mode in ("400", "100", "000"):
+        bash(f"chmod {mode} a")
+        assert SECRET not in bash("chmod 700 a; cat a/.env; echo")
+        (world.workspace / "a").chmod(0o700)
+
+
+def test_a_machine_that_forbids_mounts_asks(world):
+    assert world.cli("rpc", "initialize", preexec_fn=without(MOUNT)).returncode == 0
+    world.use(call("bash", command="make ran"), mode="auto")
+    assert world.result["denied"] == ["Run make ran"]
+
+
 def test_keys_are_not_in_any_environment(world, bash):
     names = ["OPENAI_API_KEY", "GITHUB_TOKEN", "AWS_SECRET_ACCESS_KEY", "PGPASSWORD"]
     env = world.env | dict.fromkeys(names, SECRET) | {"TOKENIZERS_PARALLELISM": "kept"}
@@ -229,15 +258,7 @@ def test_the_network_takes_an_approval(bash, approved, listen):
     assert "Read-only file system" in approved("touch ~/new", "network")
 
 
-def without_landlock():
-    """A seccomp filter by which landlock_create_ruleset is missing, as on an older kernel."""
-    steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 444), (0x06, 0, 0, 0x50000 | 38), (0x06, 0, 0, 0x7FFF0000)]
-    program = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
-    prctl = ctypes.CDLL(None).prctl
-    assert prctl(38, 1, 0, 0, 0) == prctl(22, 2, struct.pack("HP", len(steps), ctypes.addressof(program))) == 0
-
-
-@pytest.mark.parametrize("kernel", [None, without_landlock])
+@pytest.mark.parametrize("kernel", [None, without(LANDLOCK_CREATE_RULESET)], ids=["as it is", "no Landlock"])
 def test_the_machines_sockets_are_out_of_reach(world, bash, approved, listen, kernel):
     assert world.cli("rpc", "initialize", preexec_fn=kernel).returncode == 0
     paths = [str(folder / "agent.sock") for folder in (world.root, world.home, world.workspace)]

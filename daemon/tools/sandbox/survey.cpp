@@ -39,6 +39,10 @@ class Survey {
       forget(workspace_.root());
       return failure(ErrorCode::too_large, "The workspace has over {} folders.", max_folders);
     }
+    const auto root = found_.find(workspace_.root());
+    if (root != found_.end() && root->second.refused == std::vector{workspace_.root()}) {
+      return failure(ErrorCode::io_failed, "The workspace cannot be listed.");
+    }
     return findings();
   }
 
@@ -55,8 +59,11 @@ class Survey {
     const auto entries = files::list(path, SIZE_MAX);
     Findings found;
     std::set<std::string> subfolders;
-    if (entries) found = judge(path, *entries, filter, subfolders);
-    if (!entries && path != workspace_.root()) found.refused = {path};
+    if (entries && access(path.c_str(), X_OK) == 0) {
+      found = judge(path, *entries, filter, subfolders);
+    } else {
+      found.refused = {path};
+    }
 
     for (const auto& old : folder.subfolders) {
       if (!is_same_folder || !subfolders.contains(old)) forget(old);

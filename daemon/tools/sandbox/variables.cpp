@@ -20,9 +20,9 @@ constexpr auto dropped = names("SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS", "DIS
 
 /// Each gets a folder named after it. Most other tools follow the first.
 constexpr auto cache_variables =
-    names("XDG_CACHE_HOME", "npm_config_cache", "npm_config_store_dir", "npm_config_devdir", "YARN_CACHE_FOLDER",
-          "YARN_GLOBAL_FOLDER", "BUN_INSTALL_CACHE_DIR", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE", "GOPATH",
-          "CCACHE_DIR", "CCACHE_TEMPDIR", "GRADLE_USER_HOME", "DOTNET_CLI_HOME", "COMPOSER_CACHE_DIR");
+    names("XDG_CACHE_HOME", "npm_config_cache", "PNPM_HOME", "YARN_CACHE_FOLDER", "YARN_GLOBAL_FOLDER",
+          "BUN_INSTALL_CACHE_DIR", "PIP_CACHE_DIR", "UV_CACHE_DIR", "GOCACHE", "GOPATH", "CCACHE_DIR", "CCACHE_TEMPDIR",
+          "GRADLE_USER_HOME", "DOTNET_CLI_HOME", "COMPOSER_CACHE_DIR");
 
 class Variables {
  public:
@@ -40,6 +40,7 @@ class Variables {
     cargo();
     java();
     node();
+    downloaded_programs();
     return Environment(std::move(variables_));
   }
 
@@ -86,6 +87,15 @@ class Variables {
     const auto registry = setting_in(in_home(".npmrc"), "registry");
     if (registry && registry->find('@') == std::string::npos && env_["NPM_CONFIG_REGISTRY"].empty()) {
       variables_.try_emplace("npm_config_registry", *registry);
+    }
+  }
+
+  /// These are kept among the caches, but are needed in order to run at all.
+  void downloaded_programs() {
+    for (const auto& [variable, folder] :
+         {std::pair("COREPACK_HOME", "node/corepack"), std::pair("PLAYWRIGHT_BROWSERS_PATH", "ms-playwright")}) {
+      const auto users = files::join(place("XDG_CACHE_HOME", ".cache"), folder);
+      if (!needs_own(users, files::join(variables_["XDG_CACHE_HOME"], folder))) variables_.try_emplace(variable, users);
     }
   }
 
