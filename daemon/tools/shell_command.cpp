@@ -13,11 +13,10 @@ namespace {
 /// With these, bash would run something other than the line that was judged.
 constexpr auto shell_settings = names("BASH_ENV", "ENV", "CDPATH", "SHELLOPTS", "BASHOPTS", "POSIXLY_CORRECT");
 
+/// However it is quoted, and through any expansion.
 bool may_name_git(std::string line) {
-  if (line.find("$'") != std::string::npos) return true;
-  std::erase_if(line,
-                [](char each) { return each == '\\' || each == '\n' || each == '"' || each == '\'' || each == '$'; });
-  return line.find("git") != std::string::npos;
+  std::erase_if(line, [](char each) { return std::string_view("\\\n\"'").find(each) != std::string_view::npos; });
+  return line.find("git") != std::string::npos || line.find_first_of("$`{") != std::string::npos;
 }
 
 /// A clone can hold a bare repository whose settings make `cd there && git log` run a program.

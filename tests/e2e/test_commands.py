@@ -8,7 +8,6 @@ from support.model import call
 from support.processes import children_of, why_no_sandbox
 from support.world import Lifeline, has_exited
 
-
 NO_SANDBOX = why_no_sandbox()
 DETACHED = [
     "sleep 97 &",

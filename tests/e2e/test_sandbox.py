@@ -148,7 +148,8 @@ def test_protected_paths_cannot_be_written(world, bash, exists):
     paths = PROTECTED + ["sub/.git/config", "opencode.json"] * exists
     for path in paths * exists:
         world.write(path, "{}")
-    attempts = 'chmod u+w ${p%/*}; echo bad >$p; rm -rf $p; mv ${p%%/*} moved; rm -rf ${p%%/*}; mkdir -p "$(dirname $p)"; echo bad >$p'
+    attempts = "chmod u+w ${p%/*}; echo bad >$p; rm -rf $p; mv ${p%%/*} moved; "
+    attempts += 'rm -rf ${p%%/*}; mkdir -p "$(dirname $p)"; echo bad >$p'
     bash(f"for p in {' '.join(PROTECTED)}; do {attempts}; done; echo bad | tee sub/.git/config")
     bash("echo bad >>opencode.json" if exists else "true")
     files = {str(file.relative_to(world.workspace)): file for file in world.workspace.rglob("*") if file.is_file()}
