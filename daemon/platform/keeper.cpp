@@ -9,6 +9,7 @@
 
 #include <array>
 #include <charconv>
+#include <chrono>
 #include <csignal>
 
 #include "platform/files.hpp"

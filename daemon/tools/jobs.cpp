@@ -1,5 +1,7 @@
 #include "tools/jobs.hpp"
 
+#include <algorithm>
+
 #include "base/ids.hpp"
 #include "protocol/text.hpp"
 #include "tools/tool.hpp"

@@ -1,5 +1,6 @@
 #include "tools/shell_command.hpp"
 
+#include <algorithm>
 #include <charconv>
 
 #include "base/sync.hpp"

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+
 #include "permission/sensitive_paths.hpp"
 #include "platform/files.hpp"
 #include "platform/locations.hpp"
