@@ -8,7 +8,7 @@ import struct
 import subprocess
 
 import pytest
-from support.model import KEY, call
+from support.model import KEY, call, task
 from support.processes import children_of, why_no_sandbox
 from support.world import Lifeline, has_exited
 
@@ -24,9 +24,24 @@ pytestmark = pytest.mark.skipif(bool(WHY_NOT), reason=WHY_NOT)
 
 
 @pytest.fixture
-def bash(world):
-    def run(command, mode="auto", **options):
-        (told,) = world.use(call("bash", command=command), mode=mode, **options)
+def script(world):
+    """Puts a command line in a program, where the permission rules cannot see it: only the sandbox is in its way."""
+    folder = world.root / "bin"
+    folder.mkdir()
+    world.env["PATH"] += f":{folder}"
+
+    def make(command):
+        name = f"script-{len(os.listdir(folder))}"
+        world.write(folder / name, f"#!/bin/bash\n{command}\n").chmod(0o755)
+        return name
+
+    return make
+
+
+@pytest.fixture
+def bash(world, script):
+    def run(command, **options):
+        (told,) = world.use(call("bash", command=script(command)), mode="auto", **options)
         assert not world.result["denied"] and not told.startswith(("Error:", "bwrap:")), told
         return told
 
@@ -165,10 +180,10 @@ def test_it_leaves_no_litter(world, bash):
     assert not (world.workspace / ".github").stat().st_mode & 0o1000
 
 
-def test_a_command_that_ends_leaves_another_confined(world, model, bash):
+def test_a_command_that_ends_leaves_another_confined(world, model, bash, script):
     lifeline = Lifeline(world)
     os.mkfifo(world.workspace / "go")
-    model.on("wait", call("bash", command=f"{Lifeline.HOLD}read <go; mkdir -p .claude/agents"), "done")
+    model.on("wait", call("bash", command=script(f"{Lifeline.HOLD}read <go; mkdir -p .claude/agents")), "done")
     client, session = world.start("wait", mode="auto")
     lifeline.wait_until_held()
     assert bash("echo >go; echo ok") == "ok\n"
@@ -287,10 +302,11 @@ def test_git_does_not_take_a_hidden_file_for_changed(world, bash):
     assert git(world, "ls-files", "-v") == "H a.txt\nH app/.npmrc\n"
 
 
-def test_read_only_mode_writes_nothing(world, bash):
+def test_read_only_mode_writes_nothing(world):
     (world.workspace / "mounts").symlink_to("/proc/self/mountinfo")
     world.settings("permission: {read: {'/proc/**': allow}}")
-    mounts = [line.split() for line in bash("cat mounts", mode="read-only").splitlines()]
+    (told,) = world.use(call("bash", command="cat mounts"), mode="read-only")
+    mounts = [line.split() for line in told.splitlines()]
     assert [mount[5][:2] for mount in mounts if mount[4] == str(world.workspace)] == ["ro"]
 
 
@@ -304,13 +320,24 @@ def test_what_the_rules_deny_reading_is_hidden(world, bash):
         assert "looked" in told and f":{SECRET}" not in told
 
 
-def test_the_workspace_may_be_a_worktree_inside_our_data(world, bash):
+def test_the_workspace_may_be_a_git_worktree(world, bash):
     make_repository(world)
-    world.connect()
-    git(world, "worktree", "add", "-q", str(world.data / "elsewhere/one"))
-    world.workspace = world.data / "elsewhere/one"
-    assert bash("echo b >a.txt; git status --short; git log --format=%s; ls ..") == " M a.txt\nfirst\none\n"
+    git(world, "worktree", "add", "-q", str(world.root / "other"))
+    world.workspace = world.root / "other"
+    assert bash("echo b >a.txt; git status --short; git log --format=%s") == " M a.txt\nfirst\n"
     assert "Read-only" in bash("echo >.git") and "Read-only" in bash("git commit -am second")
+
+
+def test_an_isolated_child_works_inside_our_hidden_data(world, model, script):
+    world.write(".gitignore", ".env\n")
+    make_repository(world)
+    world.write(".env", SECRET)
+    look = f"echo b >a.txt; git status --short; cat {world.workspace}/{{a.txt,.env}}; touch {world.workspace}/new"
+    model.on("delegate", task("work apart", isolation="worktree"), "done")
+    model.on("work apart", call("bash", command=script(look)), "done")
+    world.run("delegate", mode="auto")
+    told = model.to("work apart")[-1].results[0]
+    assert told.startswith(f" M a.txt\na\n{HIDDEN}") and "Read-only file system" in told
 
 
 def test_the_workspace_may_be_home(world, bash):
