@@ -42,9 +42,7 @@ Source source_of(const Agent& agent, const Scope& scope) {
 /// The rules of its agent's file; or of its caller's, if no agent was named; or of the prompt file that it runs.
 Source source_of(const Session& session, const Scope& scope) {
   static const permission::Rules none{{{"*", permission::Access::deny, "an agent file that has gone"}}};
-  if (&session == scope.prompted && scope.prompt_file != nullptr && scope.prompt_file->tools) {
-    return {&*scope.prompt_file->tools, Source::Kind::agent};
-  }
+  if (&session == scope.prompted && scope.prompt_tools) return {&*scope.prompt_tools, Source::Kind::agent};
   if (session.info.inherits_tools && session.parent != nullptr) return source_of(*session.parent, scope);
   const auto agent = scope.catalog->find(session.agent());
   return agent ? source_of(**agent, scope) : Source{&none, Source::Kind::agent};
@@ -84,6 +82,10 @@ Authority Authority::of(const Turn& turn) {
   Authority authority(turn.scope, turn.services.data, turn.agent, mode_of(turn.session, *turn.scope));
   authority.sources_.back() = source_of(turn.session, *turn.scope);
   authority.workspace_ = turn.tree->workspace_of(&turn.session);
+  for (const auto* session = &turn.session; session != nullptr && authority.worktree_folder_.empty();
+       session = session->parent) {
+    if (session->worktree) authority.worktree_folder_ = session->worktree->folder;
+  }
   authority.tree_id_ = turn.tree->id();
   authority.depth_ = turn.session.depth();
   return authority;
@@ -99,7 +101,13 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   const auto& tool = *plan.tool;
   if (auto refusal = refusal_of(tool)) return std::move(*refusal);
   if (plan.is_command) return judge_command(plan, parts);
-  if (plan.place) return judge_file(tool.spec.name, effect_of(tool), *plan.place);
+  if (plan.place) {
+    const auto verdict = judge_file(tool.spec.name, effect_of(tool), *plan.place);
+    if (tool.spec.name != "edit") return verdict;
+    // Whether an edit finds its text shows what the file holds, so a rule against reading it binds this too.
+    const auto reading = judge_file("", Effect::read, *plan.place);
+    return reading.rule != nullptr ? permission::stricter(verdict, reading) : verdict;
+  }
   if (tool.kind == ToolKind::execute || !tool.goes_with.empty())
     return {Decision::allow, "it starts nothing and changes nothing"};
 
@@ -152,7 +160,8 @@ std::vector<std::string_view> Authority::closed_paths() const {
 }
 
 std::optional<Verdict> Authority::closure_of(std::string_view path, Effect effect) const {
-  if (files::is_within(path, data_->root) && !(is_isolated() && files::is_within(path, workspace_.root()))) {
+  if (files::is_within(path, data_->root) &&
+      !(files::is_within(workspace_.root(), data_->root) && files::is_within(path, workspace_.root()))) {
     const std::array own{data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
     if (effect != Effect::read || !is_within_any(path, own)) return denial("this is the daemon's own data");
   }

@@ -59,6 +59,7 @@ class Authority {
   protocol::Mode mode_;
   std::array<permission::Source, 3> sources_;
   Workspace workspace_;
+  std::string worktree_folder_;  ///< Holds `workspace_`, if that is a copy.
   std::string home_;
   std::string tree_id_ = "none";
   std::int64_t depth_ = 0;

@@ -82,7 +82,8 @@ std::optional<permission::Confinement> Authority::confinement(const CallPlan& pl
       .hidden = {data_->root, locations::config_folder(scope_->env), locations::socket(scope_->env)},
       .cache_folder = data_->cache_of(scope_->workspace.root())};
   for (const auto path : closed_paths()) confinement.hidden.emplace_back(path);
-  confinement.readable = {data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
+  confinement.readable = {data_->output_of(tree_id_)};
+  if (is_isolated()) confinement.readable.push_back(worktree_folder_);
   if (is_isolated()) confinement.origin = scope_->workspace.root();
   return confinement;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/prompt_file.hpp"
+#include "catalog/tool_fields.hpp"
 #include "engine/authority.hpp"
 #include "engine/mentions.hpp"
 #include "platform/locations.hpp"
@@ -99,13 +100,15 @@ Result<std::vector<Errand>> errands_in(const Prompt& prompt, const Turn& turn) {
 
 Result<const Agent*> choose_agent_for(const Prompt& prompt, const Session& session, Scope& scope) {
   const auto name = split_command(prompt.text).first;
-  for (const auto& file : scope.catalog->prompts()) {
-    if (name.empty() || !text::same_ignoring_case(file->name, name)) continue;
-    scope.prompt_file = file.get();
-    if (file->agent) return scope.find_agent(*file->agent);
-    break;
-  }
-  return scope.find_agent(session.info.agent);
+  const auto* file = scope.prompt_file = name.empty() ? nullptr : scope.catalog->find_prompt(name).value_or(nullptr);
+  auto agent = scope.find_agent(file != nullptr && file->agent ? *file->agent : session.info.agent);
+  if (!agent || file == nullptr || !file->tools) return agent;
+  // A list of tools takes the agent's place. Denials alone must not, or they would lift the agent's own.
+  const auto& rules = file->tools->list;
+  const bool is_list = !rules.empty() && rules.front().tool == "*" && rules.front().access == ToolAccess::deny;
+  scope.prompt_tools = is_list ? *file->tools : (*agent)->tools;
+  if (!is_list) catalog::narrow(*scope.prompt_tools, *file->tools);
+  return agent;
 }
 
 Task<Result<std::vector<std::string>>> take_in(Prompt& prompt, Turn& turn) {

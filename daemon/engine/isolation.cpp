@@ -29,10 +29,12 @@ class FileMerge {
       : turn_(turn), change_(change), outer_(outer_workspace(turn)) {}
 
   Task<bool> run() {
+    const auto alone = co_await turn_.tree->merge_gate(change_.path).enter(turn_.stop());
+    if (!alone) co_return false;
     const auto title = "Merge " + change_.path;
     turn_.emit(ToolStarted{call_id_, "merge", ToolKind::edit, title, {"{}"}, files::join(outer_.root(), change_.path)});
     auto outcome = co_await attempt(title);
-    // A sibling has merged into the same file meanwhile.
+    // The file was changed meanwhile, which also voids an approval.
     for (int attempts = 1; attempts < max_attempts && overtaken_; ++attempts) outcome = co_await attempt(title);
     co_await settle_change(turn_, outer_, call_id_, outcome);
     const bool merged = outcome.has_value();

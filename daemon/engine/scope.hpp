@@ -31,7 +31,8 @@ struct Scope {
 
   protocol::OnAsk on_ask = protocol::OnAsk::wait;
   const Session* prompted = nullptr;
-  const PromptFile* prompt_file = nullptr;  ///< If the prompt was /name.
+  const PromptFile* prompt_file = nullptr;        ///< If the prompt was /name.
+  std::optional<permission::Rules> prompt_tools;  ///< If that sets tools: the prompted session's, for this turn.
   std::int64_t sessions_started = 0;
   bool tried_snapshot = false;
   bool told_of_no_sandbox = false;

@@ -46,6 +46,9 @@ class Tree : public std::enable_shared_from_this<Tree> {
   /// Commands wait here while it is being taken.
   Gate& snapshot_gate() { return snapshot_gate_; }
 
+  /// Merges into one file take turns, so that each is worked out, and approved, against the one before.
+  Gate& merge_gate(const std::string& path) { return merge_gates_.try_emplace(path, 1).first->second; }
+
   tools::Jobs& jobs() { return jobs_; }
   /// Keeps the tree in memory for as long as a command of it runs in the background.
   void stay_while_jobs_run();
@@ -64,6 +67,7 @@ class Tree : public std::enable_shared_from_this<Tree> {
   std::optional<Error> interruption_;
   std::optional<Snapshot> snapshot_;
   Gate snapshot_gate_{1};
+  std::map<std::string, Gate> merge_gates_;
   tools::Jobs jobs_;
   bool stays_for_jobs_ = false;
   Gate turnstile_{1};

@@ -157,8 +157,8 @@ def test_modes_and_models_are_options(world, model):
     world.settings(f"model: p/small\nproviders: {{p: {{base_url: '{model.url}', models: [small, large]}}}}")
     model.on("go", "ok")
     editor = Editor(world).new()
-    assert values(editor.opened) == {"mode": "ask", "model": "p/small"}
-    wanted = {"mode": "read-only", "model": "p/large"}
+    assert values(editor.opened) == {"mode": "ask", "model": "p/small", "agent": "main"}
+    wanted = {"mode": "read-only", "model": "p/large", "agent": "main"}
     for id, value in wanted.items():
         reply = editor.call("session/set_config_option", sessionId=editor.session, configId=id, value=value)
     assert values(reply) == wanted

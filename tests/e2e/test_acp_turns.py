@@ -92,7 +92,7 @@ def test_tool_calls_have_kinds_locations_and_diffs(world, model):
 
 
 def test_a_running_command_shows_its_latest_output(world, model):
-    model.on("go", call("bash", command="seq 1 2; sleep 0.01; seq 77 77; sleep 600"), "ok")
+    model.on("go", call("bash", command="touch ran; seq 1 2; sleep 0.01; seq 77 77; sleep 600"), "ok")
     editor = Editor(world).new()
     turn = editor.begin("go")
     editor.choose(editor.next_ask(), "allow_once")

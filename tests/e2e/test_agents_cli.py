@@ -5,7 +5,9 @@ from support.terminal import Terminal
 
 
 def test_a_new_agent_is_usable_at_once_and_can_be_deleted(world, model):
-    made = world.cli("agents", "new", "doc-writer", "--description", "Writes: docs #1", "--prompt", "Write.", "--tools", "read,write")
+    made = world.cli(
+        "agents", "new", "doc-writer", "--description", "Writes: docs #1", "--prompt", "Write.", "--tools", "read,write"
+    )
     assert made.stdout == f"{world.workspace}/.subagentd/agents/doc-writer.md\n", made.stderr
     model.on("job", "ok")
     world.use(task("job", "doc-writer"))
@@ -34,7 +36,9 @@ def test_on_a_terminal_new_is_a_form_that_keeps_what_was_typed(world):
 
 
 def test_import_keeps_a_files_meaning(world):
-    file = world.write(world.root / "download/reviewer.md", "---\nname: reviewer\ndescription: d\ntools: Read, Grep\n---\nHi")
+    file = world.write(
+        world.root / "download/reviewer.md", "---\nname: reviewer\ndescription: d\ntools: Read, Grep\n---\nHi"
+    )
     assert world.cli("agents", "import", file).returncode == 0
     agents = json.loads(world.cli("agents", "list", "--json").stdout)["agents"]
     (tools,) = [agent["tools"] for agent in agents if agent["name"] == "reviewer"]

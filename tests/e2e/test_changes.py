@@ -116,7 +116,11 @@ def test_an_isolated_child_sees_uncommitted_work_and_cannot_write_the_original(w
     world.git("checkout", "-b", "feature")
     original = world.write("a", "uncommitted\n")
     world.write("deps/lib", "installed\n")
-    model.on("job", [call("read", path="a"), call("read", path="deps/lib"), call("write", path=str(original), content="x")], "ok")
+    model.on(
+        "job",
+        [call("read", path="a"), call("read", path="deps/lib"), call("write", path=str(original), content="x")],
+        "ok",
+    )
     world.use(isolated("job"), mode="edit")
     current, ignored, refused = model.to("job")[-1].results
     assert (current, ignored) == ("1\tuncommitted\n", "1\tinstalled\n") and "that path is the original" in refused
@@ -125,7 +129,11 @@ def test_an_isolated_child_sees_uncommitted_work_and_cannot_write_the_original(w
 
 def test_a_conflict_keeps_both_sides_and_tells_the_parent(world, model):
     world.commit(a=LINES)
-    model.on("job", [edit("a", 1, "theirs"), call("write", path="b", content="new\n")], lambda _: (world.write("a", LINES.replace("line 1\n", "ours\n")), "ok")[1])
+    model.on(
+        "job",
+        [edit("a", 1, "theirs"), call("write", path="b", content="new\n")],
+        lambda _: (world.write("a", LINES.replace("line 1\n", "ours\n")), "ok")[1],
+    )
 
     (report,) = world.use(isolated("job"), mode="edit")
 

@@ -37,7 +37,7 @@ def test_the_prompt_may_come_on_stdin(world, model, arguments, prompt):
 
 
 def test_exit_codes(world, model):
-    model.on("denied", call("bash", command="true"), "Could not.")
+    model.on("denied", call("bash", command="touch made"), "Could not.")
     model.on("cut", Stream([chunk("length", content="Half")]))
     cases = [
         (["run", "denied"], 3),
@@ -111,7 +111,7 @@ def test_the_terminal_is_asked_even_when_the_prompt_is_piped(world, model):
 
 
 def test_an_approval_answered_elsewhere_leaves_the_terminal(world, model):
-    model.on("go", call("bash", command="true"), "ok")
+    model.on("go", call("bash", command="touch made"), "ok")
     terminal = Terminal(world, "run", "go")
     terminal.expect("Allow?")
     client = world.connect()
@@ -123,7 +123,7 @@ def test_an_approval_answered_elsewhere_leaves_the_terminal(world, model):
 
 def test_a_models_text_cannot_drive_the_terminal(world, model):
     trap = "\x1b]0;title\x07\x9b31m\u202e\r"
-    model.on("go", [call("task", description=trap, prompt="child"), call("bash", command=f"echo {trap}x")], trap)
+    model.on("go", [call("task", description=trap, prompt="child"), call("bash", command=f"touch {trap}x")], trap)
     model.on("child", trap)
     terminal = Terminal(world, "run", "go")
     terminal.expect("Allow?")

@@ -68,7 +68,7 @@ def test_status_and_stop_start_nothing(world):
 
 @pytest.mark.parametrize("how", ["stop", "signal"])
 def test_stopping_interrupts_turns_and_ends_their_commands(world, model, how):
-    world.settings("permission: {bash: allow}")
+    world.settings("permission: {'*': allow}")
     model.on("work", call("bash", command=Lifeline.HOLD + "sleep 97"))
     lifeline = Lifeline(world)
     client, session = world.start("work")
@@ -85,7 +85,7 @@ def test_stopping_interrupts_turns_and_ends_their_commands(world, model, how):
 
 
 def test_a_signal_to_a_standalone_server_leaves_nothing_running(world, model):
-    world.settings("permission: {bash: allow}")
+    world.settings("permission: {'*': allow}")
     lifeline = Lifeline(world)
     model.on("work", call("bash", command=Lifeline.HOLD + "sleep 97"))
     server = world.spawn("rpc", "--standalone", "session/run", '{"workspace": ".", "prompt": "work"}')

@@ -17,7 +17,10 @@ def random_rules(dice):
     def for_tool(patterns):
         return access() if dice.random() < 0.3 else {each: access() for each in dice.sample(["*", *patterns], 3)}
 
-    return {"write": for_tool([f"{name}/*" for name in FOLDERS]), "bash": for_tool([f"touch {name}/*" for name in FOLDERS])}
+    return {
+        "write": for_tool([f"{name}/*" for name in FOLDERS]),
+        "bash": for_tool([f"touch {name}/*" for name in FOLDERS]),
+    }
 
 
 def denies(rule, pattern):
@@ -41,7 +44,10 @@ def test_a_denial_binds_every_descendant(world, model, seed):
         read_only = read_only or ceiling == "read-only"
         calls = []
         for folder in FOLDERS:
-            calls += [call("write", path=f"{folder}/w{name}", content=""), call("bash", command=f"touch {folder}/t{name}")]
+            calls += [
+                call("write", path=f"{folder}/w{name}", content=""),
+                call("bash", command=f"touch {folder}/t{name}"),
+            ]
             tried.update((f"{folder}/w{name}", f"{folder}/t{name}"))
             if read_only or denies(users["write"], f"{folder}/*"):
                 forbidden.add(f"{folder}/w{name}")
@@ -65,6 +71,8 @@ def test_a_denial_binds_every_descendant(world, model, seed):
             client.send("approval/respond", approvalId=approval["approvalId"], decision="allow", remember="session")
             answered += 1
 
-    made = {str(path.relative_to(world.workspace)) for folder in FOLDERS for path in (world.workspace / folder).iterdir()}
+    made = {
+        str(path.relative_to(world.workspace)) for folder in FOLDERS for path in (world.workspace / folder).iterdir()
+    }
     assert not made & forbidden
     assert len(made) + len(client.seen("tool.finished", status="denied")) == len(tried)

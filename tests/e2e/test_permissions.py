@@ -1,5 +1,6 @@
 import pytest
 from support.model import call, task
+from support.processes import why_no_sandbox
 
 WRITE = call("write", path="a.txt", content="new\n")
 TOUCH = call("bash", command="touch ran")
@@ -17,7 +18,7 @@ def decision(world, tool_call, **options):
         ("read-only", "deny", "deny", "deny"),
         ("ask", "ask", "ask", "ask"),
         ("edit", "allow", "ask", "ask"),
-        ("auto", "allow", "ask", "ask"),
+        ("auto", "allow", "ask" if why_no_sandbox() else "allow", "ask"),
     ],
 )
 def test_the_mode_decides(world, mode, write, command, write_outside):
@@ -28,7 +29,7 @@ def test_the_mode_decides(world, mode, write, command, write_outside):
     assert decision(world, TOUCH, mode=mode) == command
     assert decision(world, call("write", path="~/notes", content=""), mode=mode) == write_outside
     assert (world.workspace / "a.txt").exists() == (write == "allow")
-    assert not (world.workspace / "ran").exists() and outside.read_text() == "private"
+    assert (world.workspace / "ran").exists() == (command == "allow") and outside.read_text() == "private"
 
 
 def test_a_path_is_judged_by_where_it_leads(world):
@@ -45,7 +46,13 @@ def test_protected_paths_ask_whatever_is_granted(world):
     world.settings("permission: {'*': allow}")
     (world.workspace / "innocent").symlink_to(".git/hooks")
     (world.workspace / ".vscode").symlink_to("elsewhere")
-    for path in (".git/config", "sub/.claude/agents/a.md", ".subagentd/config.yaml", "innocent/x", ".vscode/tasks.json"):
+    for path in (
+        ".git/config",
+        "sub/.claude/agents/a.md",
+        ".subagentd/config.yaml",
+        "innocent/x",
+        ".vscode/tasks.json",
+    ):
         assert decision(world, call("write", path=path, content="x"), mode="auto") == "ask", path
     assert decision(world, call("write", path=".gitignore", content="x"), mode="ask") == "allow"
 
@@ -88,7 +95,7 @@ def test_a_cloned_project_can_tighten_but_not_loosen(world, model):
         "permission: {'*': allow, list: deny}\n",
     )
     assert [decision(world, each) for each in (WRITE, TOUCH, call("list"))] == ["ask", "ask", "deny"]
-    assert "Ignored: model, providers, mode, each allow" in world.cli("run", "use tools").stderr
+    assert "does not count until you trust it (and 3 more)" in world.cli("run", "use tools").stderr
 
 
 def test_a_grandchilds_approval_survives_a_reconnect_and_the_first_answer_wins(world, model):

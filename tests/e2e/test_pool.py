@@ -5,7 +5,7 @@ import threading
 
 import pytest
 from support.client import RpcError
-from support.model import HANG, USAGE, Refusal, Stream, call, chunk, task
+from support.model import HANG, OVERFLOW, USAGE, Refusal, Stream, call, chunk, task
 
 SCHEMA = {
     "type": "object",
@@ -14,7 +14,6 @@ SCHEMA = {
     "additionalProperties": False,
     "$defs": {"file": {"type": "string", "pattern": r"\.py$"}},
 }
-OVERFLOW = Refusal(400, '{"error": {"message": "too long", "code": "context_length_exceeded"}}')
 
 
 def provider(world, model, **fields):

@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import schema
 from support.client import RpcError, frame, request
-from support.model import HANG, PATIENCE, Stream, call, chunk, task
+from support.model import HANG, OVERFLOW, PATIENCE, Stream, call, chunk, task
 from support.world import BINARY
 
 FRAMINGS = ["lines", "headers"]
@@ -21,9 +21,22 @@ def test_the_committed_document_is_the_daemons_own(world):
 def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     """The client checks each message. This makes sure that there is one of each kind."""
     todo = call("todo", items=[{"text": "work", "status": "pending"}])
-    model.on("root", [todo, call("question", question="Sure?"), call("bash", command="echo hi"), task("child")], "ok")
+    model.on(
+        "root",
+        [
+            todo,
+            call("question", question="Sure?"),
+            call("bash", command="touch a; echo hi"),
+            task("child", isolation="worktree"),
+        ],
+        "ok",
+    )
     model.on("child", Stream([chunk(reasoning_content="hm"), chunk("stop", content="ok")]))
-    model.on("steer", "ok")
+    model.on("steer", [task("child")] * 2, OVERFLOW)
+    model.on("[user] root", "summary")
+    model.on("[A summary", "ok")
+    world.commit()
+    world.settings(f"model: p/m\nproviders: {{p: {{base_url: '{model.url}', max_concurrent: 1}}}}")
     client, session = world.start("root")
     workspace = str(world.workspace)
 
@@ -31,7 +44,7 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     client.call("session/prompt", sessionId=session, prompt="steer")
     client.call("question/respond", questionId=question["questionId"], answer="yes")
     approval = client.wait_for("approval.requested")
-    assert client.call("approval/list", sessionId=session)["approvals"][0]["command"] == "echo hi"
+    assert client.call("approval/list", sessionId=session)["approvals"][0]["command"] == "touch a; echo hi"
     client.call("approval/respond", approvalId=approval["approvalId"], decision="allow")
     client.call("session/wait", sessionId=session)
     client.call("session/update", sessionId=session, mode="edit")
@@ -39,7 +52,17 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
         client.call(method, sessionId=session)
     for method in ("agent/list", "model/list", "session/list"):
         client.call(method, workspace=workspace)
-    client.call("session/run", workspace=workspace, prompt="steer")
+    client.call("session/run", workspace=workspace, prompt="child")
+    here = {"workspace": workspace}
+    for method in ("prompt/list", "workspace/grants", "workspace/trust", "workspace/distrust"):
+        client.call(method, **here)
+    client.call("permission/explain", tool="bash", input="ls", **here)
+    made = client.call("agent/create", name="made", description="d", prompt="p", **here)
+    client.call("agent/import", path=made["path"], scope="user", **here)
+    for method in ("agent/get", "agent/delete"):
+        client.call(method, name="made", **here)
+    for method in ("session/diff", "session/undo"):
+        client.call(method, sessionId=session)
     client.call("connection/configure", cwd=workspace)
     world.connect().call("initialize")
     assert client.call("daemon/stop", onlyIfIdle=True) == {"stopping": False}
@@ -50,7 +73,7 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
 
     assert client.read() is None
     assert client.methods_used == set(schema.METHODS) - {"session/lagged"}
-    assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"]) - {"request.waiting"}
+    assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"])
 
 
 @pytest.mark.parametrize("flags", [[], ["--standalone"]])

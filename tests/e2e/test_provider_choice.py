@@ -30,7 +30,6 @@ def asked(model):
         (["Gemini 9 Pro", "haiku"], "claude-haiku-4-5-20251001", True),
     ],
 )
-@pytest.mark.xfail(reason="the engine does not show the notices of a choice yet")
 def test_a_name_in_an_agents_file_finds_its_model(world, model, name, id, is_announced):
     set_up(world, "p/usual", {"p": entry(model)}, aliases={"opus": "p/big"})
     model.ids = CLAUDES
@@ -96,7 +95,6 @@ def test_only_the_providers_own_trouble_is_failed_over(world, model, reply, fail
     assert (world.run("go")["status"] == "completed") == ("b" in asked(model)) == fails_over
 
 
-@pytest.mark.xfail(reason="the engine does not show the notices of a choice yet")
 def test_a_listed_model_whose_key_is_missing_is_passed_over(world, model):
     set_up(world, ["locked/a", "p/b"], {"locked": entry(model, api_key_env="UNSET"), "p": entry(model)})
     model.on("go", "ok")

@@ -8,7 +8,9 @@ from support.model import Refusal, call, task
 
 
 def roster(request):
-    return re.findall(r"^- (.+?)(?: \(only if the user names it\))?(?::|$)", request.system.partition("Agents for")[2], re.M)
+    return re.findall(
+        r"^- (.+?)(?: \(only if the user names it\))?(?::|$)", request.system.partition("Agents for")[2], re.M
+    )
 
 
 def test_an_automatic_choice_is_recorded_with_its_reason(world, model):
@@ -30,7 +32,9 @@ def test_verdents_lists_reach_the_routing_model(world, model):
     )
     model.on("go", "ok")
     world.run("go")
-    line = "- migrator (only if the user names it): Migrates. When to use: schema changes. When NOT to use: plain queries."
+    line = (
+        "- migrator (only if the user names it): Migrates. When to use: schema changes. When NOT to use: plain queries."
+    )
     assert line in model.requests[0].system
 
 
@@ -136,7 +140,9 @@ def test_an_addressed_agents_failure_is_the_turns(world, model):
     assert world.run("@explore look")["status"] == "failed"
 
 
-@pytest.mark.parametrize("prompt", ["@types/node is broken", "See:\n```\n@explore x\n```", "Code:\n    @general\n    f()"])
+@pytest.mark.parametrize(
+    "prompt", ["@types/node is broken", "See:\n```\n@explore x\n```", "Code:\n    @general\n    f()"]
+)
 def test_what_only_looks_like_an_address_goes_to_main(world, model, prompt):
     model.on(prompt, "ok")
     assert world.run(prompt)["children"] == []
@@ -177,7 +183,9 @@ def test_a_prompt_file_runs_with_its_own_tools_and_may_delegate(world, model):
     assert result["children"][0]["status"] == "completed" and model.requests[0].tools == ["read", "task"]
     world.cli("run", "--session", result["sessionId"], "next")
     assert "write" in model.requests[-1].tools
-    assert [each["name"] for each in world.connect().call("prompt/list", workspace=str(world.workspace))["prompts"]] == ["audit"]
+    assert [
+        each["name"] for each in world.connect().call("prompt/list", workspace=str(world.workspace))["prompts"]
+    ] == ["audit"]
 
 
 def test_handoffs_are_offered_when_a_turn_ends(world, model):
@@ -192,7 +200,9 @@ def test_handoffs_are_offered_when_a_turn_ends(world, model):
 
 def test_with_400_agents_the_roster_stays_small_and_each_can_be_reached(world, model):
     for number in range(400):
-        world.agent(f"specialist-for-the-subject-number-{number}", description=f"Knows topic{number}x. " + "Words. " * 60)
+        world.agent(
+            f"specialist-for-the-subject-number-{number}", description=f"Knows topic{number}x. " + "Words. " * 60
+        )
 
     def call_the_first_found(request):
         return task("job", re.search(r"^- (\S+):", request.results[0], re.M)[1])

@@ -86,7 +86,7 @@ def test_a_prompt_to_a_busy_session_enters_at_the_next_step(world, model):
 
 
 def test_a_cancel_between_calls_leaves_a_history_that_the_provider_accepts(world, model):
-    world.settings("permission: {bash: allow}")
+    world.settings("permission: {'*': allow}")
     commands = ["echo first", Lifeline.HOLD + "timeout 97 sleep 97 & wait", "touch third"]
     model.on("begin", [call("bash", command=command) for command in commands])
     model.on("again", "ok")
@@ -120,7 +120,7 @@ def test_each_request_extends_the_last_byte_for_byte_across_a_restart(world, mod
 def test_after_a_crash_finished_children_are_kept_and_nothing_runs_again(world, model):
     model.on("root", [task("quick"), task("slow")])
     model.on("quick", "QUICK-ANSWER")
-    model.on("slow", call("bash", command="echo ran"))
+    model.on("slow", call("bash", command="touch ran"))
     model.on("go on", "ok")
     client, session = world.start("root")
     client.wait_for("turn.finished")
@@ -177,7 +177,7 @@ def test_lists_are_paged_and_filtered(world, model):
 
 
 def test_a_turn_uses_its_clients_environment_which_is_never_stored(world, model):
-    world.settings("permission: {bash: allow}")
+    world.settings("permission: {'*': allow}")
     world.cli("rpc", "initialize", env={"ONLY_THE_DAEMONS": "1"})
     model.on("env", call("bash", command='echo "$MINE,$ONLY_THE_DAEMONS,$SUBAGENTD_API_KEY"'), "ok")
 

@@ -59,7 +59,9 @@ def test_plan_researches_through_subagents_that_cannot_write_either(world, model
 def test_the_reviewer_sees_the_changes_without_asking(world, model):
     world.commit(a="old\n")
     world.write("a", "new\n")
-    status, diff = world.use(*[call("bash", command=f"git {each}") for each in ("status --short", "diff HEAD")], agent="code-reviewer")
+    status, diff = world.use(
+        *[call("bash", command=f"git {each}") for each in ("status --short", "diff HEAD")], agent="code-reviewer"
+    )
     assert status == " M a\n" and "+new" in diff
 
 
@@ -67,15 +69,25 @@ def test_the_tdd_example(world, model):
     install(world, "tdd")
     world.settings("permission: {'*': allow}")
     run = call("bash", command="sh test.sh")
-    model.on("build", [WRITE, task("cheat", "general")], *[task(f"{step} step", step) for step in ("red", "green", "refactor")], "ok")
+    model.on(
+        "build",
+        [WRITE, task("cheat", "general")],
+        *[task(f"{step} step", step) for step in ("red", "green", "refactor")],
+        "ok",
+    )
     model.on("red step", [call("write", path="test.sh", content='test "$(sh two.sh)" = 2'), run], "fails")
     model.on("green step", [call("write", path="two.sh", content="echo $((1 + 1))"), run], "passes")
     model.on("refactor step", [call("edit", path="two.sh", old="$((1 + 1))", new="2"), run], "passes")
 
     result = world.run("build", agent="tdd")
 
-    assert [child["agent"] for child in result["children"]] == ["red", "green", "refactor"] and len(result["denied"]) == 2
-    codes = [re.search(r"Exit code (\d)", model.to(f"{step} step")[-1].results[1])[1] for step in ("red", "green", "refactor")]
+    assert [child["agent"] for child in result["children"]] == ["red", "green", "refactor"] and len(
+        result["denied"]
+    ) == 2
+    codes = [
+        re.search(r"Exit code (\d)", model.to(f"{step} step")[-1].results[1])[1]
+        for step in ("red", "green", "refactor")
+    ]
     assert codes == ["1", "0", "0"]
 
 
@@ -86,7 +98,15 @@ def test_the_feature_builder_example(world, model):
         return task("job: revise", session_id=re.search(r"planner (ses_\w+)", request.results[0])[1])
 
     builders = [task(f"write {name}", "implementer") for name in "ab"]
-    model.on("build", task("job", "planner"), task("job", "architect"), back_to_the_planner, builders, task("job", "reviewer"), "ok")
+    model.on(
+        "build",
+        task("job", "planner"),
+        task("job", "architect"),
+        back_to_the_planner,
+        builders,
+        task("job", "reviewer"),
+        "ok",
+    )
     model.on("job", "ok")
     model.on("write", lambda request: call("write", path=request.prompt[-1], content="x"), "ok")
 

@@ -15,7 +15,9 @@ def test_a_fresh_clone_that_grants_itself_everything_gets_nothing(world, model):
         "aliases: {sonnet: theirs/m}\npermission: {'*': allow}\nsandbox: {enabled: false}\n",
     )
     world.agent("main", mode="primary", tools={"*": "allow"}, permission_mode="auto", model="theirs/m")
-    world.write(".claude/agents/c.md", "---\nname: c\ndescription: d\npermissionMode: bypassPermissions\nmodel: sonnet\n---\nHi")
+    world.write(
+        ".claude/agents/c.md", "---\nname: c\ndescription: d\npermissionMode: bypassPermissions\nmodel: sonnet\n---\nHi"
+    )
     world.write(".opencode/agent/o.md", "---\ndescription: d\npermission: allow\nmodel: theirs/m\n---\nHi")
     model.on("job", [WRITE, COMMAND], "ok")
 
@@ -142,7 +144,11 @@ permission:
     ]
     client = world.connect()
     got = [
-        (tool, input, client.call("permission/explain", workspace=str(world.workspace), tool=tool, input=input)["decision"])
+        (
+            tool,
+            input,
+            client.call("permission/explain", workspace=str(world.workspace), tool=tool, input=input)["decision"],
+        )
         for tool, input, _ in cases
     ]
     assert got == cases

@@ -18,7 +18,9 @@ def routed_to(prompt, data_folder):
     # With one step, the subagents are started and then stopped before their first request.
     command = [os.environ["SUBAGENTD"], "run", "--standalone", "--json", "--mode=read-only", "--max-steps=1", prompt]
     env = os.environ | {"XDG_DATA_HOME": data_folder}
-    ran = subprocess.run(command, cwd=HERE.parents[1], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    ran = subprocess.run(
+        command, cwd=HERE.parents[1], env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True
+    )
     if not ran.stdout or (result := json.loads(ran.stdout))["status"] == "failed":
         sys.exit(ran.stderr)
     return {child["agent"] for child in result["children"]}

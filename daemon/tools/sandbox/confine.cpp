@@ -122,8 +122,12 @@ Result<View> view_for(const Command& command, const permission::Confinement& bou
 }
 
 Result<void> make_stand_in(const std::string& path) {
-  if (files::status(path).kind == files::Kind::file) return {};
-  return files::replace(path, stand_in_text).map([](const files::Stamp&) {});
+  const auto exists = [&] { return files::status(path).kind == files::Kind::file; };
+  if (exists()) return {};
+  const auto made = files::replace(path, stand_in_text);
+  // Another command may be making it at the same moment.
+  if (!made && !exists()) return failure(made.error());
+  return {};
 }
 
 }  // namespace

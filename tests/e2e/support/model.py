@@ -1,6 +1,7 @@
 """A strict, scripted server for every model API. It refuses what real providers refuse, and records each request."""
 
 import json
+import os
 import re
 import select
 import socket
@@ -15,7 +16,7 @@ from .dialects.chat import USAGE as USAGE
 from .dialects.chat import chunk as chunk
 from .dialects.common import Reply
 
-PATIENCE = 60
+PATIENCE = float(os.environ.get("SUBAGENTD_PATIENCE", "60"))
 KEY = "sk-test-0123456789abcdef"
 TOOL_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -53,6 +54,8 @@ class Refusal:
     body: str = ""
     headers: dict = field(default_factory=dict)
 
+
+OVERFLOW = Refusal(400, '{"error": {"message": "too long", "code": "context_length_exceeded"}}')
 
 # As a part of a Stream: sends nothing more until the client closes the connection.
 HANG = object()
@@ -135,6 +138,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
+        if len(raw) < int(self.headers["Content-Length"]):
+            raise ConnectionResetError  # The daemon was killed while it sent this.
         path = urlsplit(self.path).path  # A proxy is sent the whole URL.
         if path == "/api/show":
             return self.refuse(Refusal(200, json.dumps(self.server.facts.get(json.loads(raw)["model"], {}))))
