@@ -56,5 +56,6 @@ offline() {
   need_packages iproute2
   local flags=(--net)
   ((EUID == 0)) || flags+=(--map-root-user)
+  # shellcheck disable=SC2016 # The inner shell expands them.
   unshare "${flags[@]}" bash -c 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && exec "$@"' - "$@"
 }
