@@ -16,8 +16,14 @@ export class NativeDriver extends Driver {
   sessionId;
   #rpc;
 
+  /** Starts the daemon and waits for it to answer. Unlike `open`, it has the daemon look at no workspace. */
+  async openWithoutSession() {
+    await this.#attach();
+    await this.request('daemon/status', {});
+  }
+
   async open() {
-    this.#rpc = await this.newClient((event) => this.#onEvent(event));
+    await this.#attach();
     this.sessionId = (await this.#rpc.request('session/create', { workspace: this.launch.cwd })).sessionId;
     await this.#rpc.request('session/subscribe', { sessionId: this.sessionId });
   }
@@ -33,9 +39,17 @@ export class NativeDriver extends Driver {
     ignoreFailure(this.#rpc.request('session/cancel', { sessionId: this.sessionId }));
   }
 
+  request(method, params) {
+    return this.#rpc.request(method, params);
+  }
+
   /** A connection of its own to the same daemon. */
   async newClient(onEvent) {
     return new JsonRpc(await this.connect(), { 'session/event': onEvent });
+  }
+
+  async #attach() {
+    this.#rpc = await this.newClient((event) => this.#onEvent(event));
   }
 
   #onEvent({ type, sessionId, text, approvalId }) {
@@ -56,14 +70,14 @@ export class NativeSocketDriver extends NativeDriver {
   #daemon;
   #daemonError;
 
-  open() {
+  #startDaemon() {
     this.#daemon = startProgram(this.launch);
     this.#daemon.child.stdout.resume();
     this.#daemon.ended.then(({ error }) => (this.#daemonError = error));
-    return super.open();
   }
 
   async connect() {
+    if (!this.#daemon) this.#startDaemon();
     const socket = await poll(() => this.#tryToConnect(), LISTEN_PATIENCE_MS, 1);
     check(socket, 'the daemon never listened');
     return new Channel({ input: socket, output: socket, ended: this.#daemon.ended, trace: this.launch.trace });

@@ -17,14 +17,14 @@ function tracer(dumpDir, subject) {
 }
 
 /** Measures a fresh process once, and ends it with all that it started. */
-async function runOnce(measure, { subject, workspace, raiseLimits, mock, options: { dumpDir, timeoutMs } }) {
-  const launch = subject.launch({ workspace, origin: mock.origin, raiseLimits });
+async function runOnce(measure, { subject, workspace, raiseLimits, settings, mock, options: { dumpDir, timeoutMs } }) {
+  const launch = subject.launch({ workspace, origin: mock.origin, raiseLimits, settings });
   const env = { ...workspace.env, ...launch.env };
   const driver = new subject.Driver({ ...launch, env, cwd: workspace.project, trace: tracer(dumpDir, subject) });
   const processes = new Processes(mock.pid);
-  await mock.configure({ subject: subject.name, project: workspace.project, latencyMs: 0, dumpDir });
+  await mock.configure({ subject: subject.name, project: workspace.project, latencyMs: 0, throttle: null, dumpDir });
   try {
-    return await withTimeout(measure({ subject, driver, mock, processes }), timeoutMs);
+    return await withTimeout(measure({ subject, driver, mock, processes, workspace }), timeoutMs);
   } finally {
     await processes.end();
   }
@@ -32,9 +32,9 @@ async function runOnce(measure, { subject, workspace, raiseLimits, mock, options
 
 /** A warm-up and the measured runs share one home. The first failure ends the case. */
 export async function runCase(benchCase, { subject, mock, options }) {
-  const { measure, warmUp = measure, runs = DEFAULT_RUNS, raiseLimits = true, files } = benchCase;
+  const { measure, warmUp = measure, runs = DEFAULT_RUNS, raiseLimits = true, settings, files } = benchCase;
   const workspace = new Workspace(files?.());
-  const setting = { subject, workspace, raiseLimits, mock, options };
+  const setting = { subject, workspace, raiseLimits, settings, mock, options };
   const results = [];
   try {
     const firstLaunch = await runOnce(warmUp, setting);

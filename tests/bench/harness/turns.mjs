@@ -1,4 +1,5 @@
-// What the workloads do with a subject. `run` is the `{subject, driver, mock, processes}` that a case is given.
+// What the workloads do with a subject. `run` is the `{subject, driver, mock, processes, workspace}` of a case.
+import { NativeDriver } from '../drivers/native.mjs';
 import { check } from '../lib/check.mjs';
 import { range } from '../lib/numbers.mjs';
 import { ignoreFailure } from '../lib/promises.mjs';
@@ -8,6 +9,8 @@ import { doneToken, marker } from '../mock/markers.mjs';
 export const SETTLE_MS = 500;
 
 export const isOurs = ({ kind }) => kind === 'ours';
+
+export const isNative = ({ Driver }) => Driver.prototype instanceof NativeDriver;
 
 /** The requests of one job that the mock has had since the run began or settled. */
 export const requestsOf = async ({ mock }, job) => (await mock.report()).requests.filter(({ kind }) => kind === job);
@@ -27,11 +30,11 @@ export const trivialTurn = (run) => verifiedTurn(run, marker('hello'), 0);
 export const startTurn = ({ driver }, prompt) => ignoreFailure(driver.prompt(prompt));
 
 /** Opens a session and runs a trivial turn, so that lazy start-up work stays out of the figures. */
-export async function settle(run, { latencyMs = 0 } = {}) {
+export async function settle(run, mockSettings = {}) {
   await run.driver.open();
   await trivialTurn(run);
   await sleep(SETTLE_MS);
-  await run.mock.configure({ latencyMs });
+  await run.mock.configure(mockSettings);
 }
 
 /** Gives `{wallMs, cpuMs, peakPssMiB}` of `work`, which resolves to the time at which it ended. */

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { range } from '../lib/numbers.mjs';
@@ -48,8 +48,12 @@ export class Workspace {
     writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
   }
 
-  remove() {
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+  read(relative) {
+    return readFileSync(path.join(this.root, relative), 'utf8');
+  }
+
+  remove(relative = '.') {
+    rmSync(path.join(this.root, relative), { recursive: true, force: true, maxRetries: 3 });
   }
 
   #git(...args) {

@@ -8,10 +8,18 @@ import { dialectFor } from './dialects.mjs';
 import { deltaToken } from './markers.mjs';
 import { decide } from './script.mjs';
 
-let settings = {}; // {subject, project, latencyMs, dumpDir}
+let settings = {}; // {subject, project, latencyMs, throttle: {capacity, retryAfter?}, dumpDir}
 let log = []; // One record for each model request since the last `configure`.
+let refused = 0; // How many more were answered 429.
 let cpuAtStart = process.cpuUsage();
+let serving = 0; // Requests that are waiting out the latency.
 let nextId = 0;
+
+function refuse(response, { retryAfter }) {
+  refused++;
+  response.writeHead(429, { 'content-type': 'application/json', ...(retryAfter && { 'retry-after': retryAfter }) });
+  response.end(JSON.stringify({ error: { type: 'rate_limit_error', message: 'Too many requests at once.' } }));
+}
 
 async function streamDeltas(response, writer, { deltas, perSecond }, record) {
   const start = now();
@@ -32,6 +40,10 @@ async function answer(request, response, raw, arrivedAt) {
     response.writeHead(404).end();
     return;
   }
+  if (settings.throttle && serving >= settings.throttle.capacity) {
+    refuse(response, settings.throttle);
+    return;
+  }
   const id = nextId++;
   if (settings.dumpDir) writeFileSync(path.join(settings.dumpDir, `${settings.subject}-request-${id}.json`), raw);
 
@@ -42,7 +54,9 @@ async function answer(request, response, raw, arrivedAt) {
   log.push(record);
   response.on('close', () => (record.closedAt = now()));
 
+  serving++;
   if (settings.latencyMs) await sleep(settings.latencyMs);
+  serving--;
   const writer = dialect.writer(id, body.model);
   response.writeHead(200, { 'content-type': 'text/event-stream', 'cache-control': 'no-cache' });
   if (reply.deltas) {
@@ -72,11 +86,12 @@ const COMMANDS = {
   configure(changes) {
     settings = { ...settings, ...changes };
     log = [];
+    refused = 0;
     cpuAtStart = process.cpuUsage();
   },
   report() {
     const { user, system } = process.cpuUsage(cpuAtStart);
-    return { requests: log, cpuMs: (user + system) / 1000 };
+    return { requests: log, refused, cpuMs: (user + system) / 1000 };
   },
 };
 

@@ -3,7 +3,7 @@
 //   kind        'ours', 'peer', or 'floor' for the bare agent that is neither
 //   Driver      speaks its protocol; see drivers/driver.mjs
 //   prepare?()  installs or checks what it needs, while there is still a network
-//   launch({workspace, origin, raiseLimits})  writes its settings and gives {command, args, env}
+//   launch({workspace, origin, raiseLimits, settings})  writes its settings and gives {command, args, env}
 //   toolset(tools)  runs in the mock, is given the tools of the request, and spells the subject's calls: `delegate`,
 //               `read`, `bash`; `wait` if delegation returns at once; `answer` if a subagent ends with a tool call
 //   skips?      the names of the cases that it cannot do

@@ -4,7 +4,7 @@ import { CliDriver } from '../drivers/cli.mjs';
 import { NativeStdioDriver, NativeSocketDriver } from '../drivers/native.mjs';
 import { check } from '../lib/check.mjs';
 
-const RAISED_LIMITS = { max_steps: 2000 };
+const RAISED_LIMITS = { max_steps: 2000, max_sessions: 2000 };
 
 export const providerEnv = (origin) => ({
   SUBAGENTD_BASE_URL: `${origin}/v1`,
@@ -13,8 +13,11 @@ export const providerEnv = (origin) => ({
 });
 
 export const toolset = () => ({
-  delegate: (prompt, id) => ({ name: 'task', args: { agent: 'general', description: `Part ${id}`, prompt } }),
+  delegate: (prompt, id, more) => ({ name: 'task', args: { agent: 'general', description: `Part ${id}`, prompt, ...more } }),
   read: (path, window) => ({ name: 'read', args: { path, ...window } }),
+  write: (path, content) => ({ name: 'write', args: { path, content } }),
+  edit: (path, old, replacement) => ({ name: 'edit', args: { path, old, new: replacement } }),
+  knowledge: (query) => ({ name: 'knowledge', args: { query } }),
   grep: (pattern) => ({ name: 'grep', args: { pattern } }),
   glob: (pattern) => ({ name: 'glob', args: { pattern } }),
   bash: (command) => ({ name: 'bash', args: { command } }),
@@ -28,11 +31,12 @@ const through = (name, Driver, args) => ({
 
   prepare: () => check(existsSync(process.env.SUBAGENTD ?? ''), 'SUBAGENTD must be the path of a subagentd binary'),
 
-  launch({ workspace, origin, raiseLimits }) {
+  launch({ workspace, origin, raiseLimits, settings }) {
     // JSON is YAML. Commands are allowed beforehand, as for the peers, and `run` has no terminal to ask on.
     workspace.write('home/.config/subagentd/config.yaml', {
       permission: { bash: 'allow' },
       ...(raiseLimits && { limits: RAISED_LIMITS }),
+      ...settings,
     });
     return { command: process.env.SUBAGENTD, args, env: providerEnv(origin) };
   },

@@ -1,5 +1,5 @@
 // Many subagents at once, each of which reads three files and answers.
-import { costOf, settle, verifiedTurn } from '../harness/turns.mjs';
+import { costOf, isOurs, settle, verifiedTurn } from '../harness/turns.mjs';
 import { check } from '../lib/check.mjs';
 import { range } from '../lib/numbers.mjs';
 import { doneToken, marker, RESULT_PATTERN, resultToken } from '../mock/markers.mjs';
@@ -55,7 +55,10 @@ const fanout = (agents, latencyMs) => async (run) => {
 // Every run is a fresh process, so a warm-up only warms the home and the page cache: a small one does.
 const warmUp = fanout(2, 0);
 
-export const cases = [8, 64, 256].flatMap((agents) => [
-  { name: `fanout${agents}`, measure: fanout(agents, 0), warmUp },
-  { name: `fanout${agents}-latency`, measure: fanout(agents, 200), warmUp },
-]);
+export const cases = [
+  ...[8, 64, 256].flatMap((agents) => [
+    { name: `fanout${agents}`, measure: fanout(agents, 0), warmUp },
+    { name: `fanout${agents}-latency`, measure: fanout(agents, 200), warmUp },
+  ]),
+  { name: 'fanout1000', measure: fanout(1000, 0), warmUp, appliesTo: isOurs },
+];

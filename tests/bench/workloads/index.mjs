@@ -1,7 +1,12 @@
 // A workload is a module that exports `cases`, and `jobs` if it teaches the mock new ones. README.md describes both.
 import * as cancel from './cancel.mjs';
+import * as catalog from './catalog.mjs';
+import * as command from './command.mjs';
+import * as decision from './decision.mjs';
+import * as edits from './edits.mjs';
 import * as fanout from './fanout.mjs';
 import * as idle from './idle.mjs';
+import * as knowledge from './knowledge.mjs';
 import * as largeFile from './large-file.mjs';
 import * as limit from './limit.mjs';
 import * as loop from './loop.mjs';
@@ -11,6 +16,8 @@ import * as ready from './ready.mjs';
 import * as search from './search.mjs';
 import * as stream from './stream.mjs';
 import * as subscribe from './subscribe.mjs';
+import * as throttled from './throttled.mjs';
+import * as worktrees from './worktrees.mjs';
 
 export const WORKLOADS = {
   ready,
@@ -25,6 +32,13 @@ export const WORKLOADS = {
   'large-file': largeFile,
   search,
   subscribe,
+  catalog,
+  command,
+  decision,
+  throttled,
+  edits,
+  worktrees,
+  knowledge,
 };
 
 export const CASES = Object.values(WORKLOADS).flatMap(({ cases }) => cases);

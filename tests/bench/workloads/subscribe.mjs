@@ -1,6 +1,5 @@
 // Further clients on one tree: many that watch it live, and one that joins after a long session.
-import { NativeDriver } from '../drivers/native.mjs';
-import { costOf, settle } from '../harness/turns.mjs';
+import { costOf, isNative, settle } from '../harness/turns.mjs';
 import { check } from '../lib/check.mjs';
 import { range } from '../lib/numbers.mjs';
 import { deferred } from '../lib/promises.mjs';
@@ -62,9 +61,7 @@ const replay = (steps) => async (run) => {
   return { ...cost, events, eventsPerSecond: (events * 1000) / cost.wallMs };
 };
 
-const appliesTo = ({ Driver }) => Driver.prototype instanceof NativeDriver;
-
 export const cases = [
-  { name: 'subscribers', measure: manySubscribers(32, 64), warmUp: manySubscribers(2, 2), appliesTo },
-  { name: 'replay', measure: replay(1000), warmUp: replay(5), appliesTo },
+  { name: 'subscribers', measure: manySubscribers(32, 64), warmUp: manySubscribers(2, 2), appliesTo: isNative },
+  { name: 'replay', measure: replay(1000), warmUp: replay(5), appliesTo: isNative },
 ];
