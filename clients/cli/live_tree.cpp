@@ -111,7 +111,9 @@ class LiveTree final : public Display {
     const auto total = rows.size();
     auto excess = total - std::min(total, room);
     std::erase_if(rows, [&](const Row& row) {
-      return excess > 0 && row.node != root_ && row.node->status == TurnStatus::completed && excess-- > 0;
+      const bool hidden = excess > 0 && row.node != root_ && row.node->status == TurnStatus::completed;
+      if (hidden) --excess;
+      return hidden;
     });
     rows.resize(std::min(rows.size(), room));
 

@@ -146,13 +146,13 @@ struct Bash final : Call {
   }
 
   Task<Result<Outcome>> run_to_end(const Context& context) const {
-    static Gate gate(commands_at_once);
+    static ProcessGate gate(commands_at_once);
     auto order = co_await shell_command(*command, context);
     if (!order) co_return failure(order.error());
     const LimitedProcess::Options options{.command = std::move(order->command),
                                           .time_limit = std::chrono::seconds(seconds()),
                                           .preparation = std::move(order->preparation)};
-    LimitedProcess process(context.stop);
+    LimitedProcess process(context);
     const auto started = co_await process.start(gate, options);
     if (!started) co_return failure(started.error());
 

@@ -1,8 +1,38 @@
 #pragma once
 
+#include <map>
+
 #include "platform/process.hpp"
+#include "tools/tool.hpp"
 
 namespace subagentd::tools {
+
+/// Limits how many processes of one kind run on the machine. Each tree has only one waiter in the line for a place, and
+/// the others queue behind that one, so trees take turns however many each has.
+class ProcessGate {
+ public:
+  explicit ProcessGate(std::size_t width) : places_(width) {}
+
+  /// A tree is known by its jobs. Null if the wait was stopped.
+  Task<Gate::Permit> enter(const Jobs& tree, std::stop_token stop) {
+    auto& lane = lanes_[&tree];
+    ++lane.waiters;
+    auto at_front = co_await lane.front.enter(stop);
+    auto permit = co_await places_.enter(stop);
+    at_front.reset();
+    if (--lane.waiters == 0) lanes_.erase(&tree);
+    co_return permit;
+  }
+
+ private:
+  struct Lane {
+    Gate front{1};
+    std::size_t waiters = 0;
+  };
+
+  Gate places_;
+  std::map<const Jobs*, Lane> lanes_;
+};
 
 /// A process that waited for its turn among its kind, and has a time limit from when it started.
 class LimitedProcess {
@@ -14,10 +44,10 @@ class LimitedProcess {
     Preparation preparation;
   };
 
-  explicit LimitedProcess(const std::stop_token& stop) : stop_(stop) {}
+  explicit LimitedProcess(const Context& context) : tree_(context.jobs), stop_(context.stop) {}
 
-  Task<Result<void>> start(Gate& gate, const Options& options) {
-    permit_ = co_await gate.enter(stop_.token());
+  Task<Result<void>> start(ProcessGate& gate, const Options& options) {
+    permit_ = co_await gate.enter(tree_, stop_.token());
     if (!permit_) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
     auto process = Process::start(options.command, options.errors, Fd(), options.preparation);
     if (!process) co_return failure(process.error());
@@ -39,6 +69,7 @@ class LimitedProcess {
   bool timed_out() const { return timed_out_; }
 
  private:
+  const Jobs& tree_;
   NestedStop stop_;
   Gate::Permit permit_;
   std::unique_ptr<Process> process_;

@@ -132,14 +132,14 @@ Result<Outcome> outcome_of(const Search& search, const Page& page, const Process
 }  // namespace
 
 Task<Result<Outcome>> run_search(const Search& search, Page page, const Context& context) {
-  static Gate gate(std::max(2U, std::thread::hardware_concurrency()));
+  static ProcessGate gate(std::max(2U, std::thread::hardware_concurrency()));
   const auto filter = FileFilter::make(search, context);
   if (!filter) co_return failure(filter.error());
   const auto before = co_await check_place(context.place);
   if (!before) co_return failure(before.error());
 
   const auto options = options_for(search, context);
-  LimitedProcess process(context.stop);
+  LimitedProcess process(context);
   const auto started = co_await process.start(gate, options);
   if (!started) co_return failure(started.error());
   Results results(search, *filter, context, page);

@@ -2,10 +2,12 @@ import json
 import re
 import resource
 import threading
+from pathlib import Path
 
 import pytest
 from support.client import RpcError
 from support.model import HANG, OVERFLOW, USAGE, Refusal, Stream, call, chunk, task
+from support.world import BINARY
 
 SCHEMA = {
     "type": "object",
@@ -208,3 +210,41 @@ def test_an_overflow_is_followed_by_compaction_even_if_the_summary_overflows_too
 def test_a_prompt_that_can_never_fit_fails_with_the_providers_words(world, model):
     model.on("go", OVERFLOW)
     assert (world.run("go")["error"]["code"], len(model.requests)) == (1106, 1)
+
+
+@pytest.mark.parametrize("children_seen", [1, 2, 3, 4])
+def test_cancelling_a_child_while_it_starts_more_leaves_no_later_request_or_ask(world, model, children_seen):
+    model.on("root", task("middle"), "done")
+    model.on("middle", [task("leaf")] * 3)
+    model.on("leaf", call("write", path="a", content="x"))
+    client, session = world.start("root")
+    middle = client.wait_for_all("session.started", 1 + children_seen)[1]["sessionId"]
+
+    client.call("session/cancel", sessionId=middle)
+
+    after = len(client.events)
+    (child,) = client.call("session/wait", sessionId=session)["children"]
+    assert {each["status"] for each in [child, *child["children"]]} == {"cancelled"}
+    assert {event["sessionId"] for event in client.events[after:]} <= {session}
+    assert client.call("approval/list")["approvals"] == [] and all(each.step == 0 for each in model.to("leaf"))
+
+
+def test_a_subscriber_that_never_reads_costs_bounded_memory_over_100000_events(world, model):
+    def peak_mib():
+        status = Path(f"/proc/{world.daemon_pid()}/status").read_text()
+        return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
+
+    burst = f"data: {json.dumps(chunk(content='x'))}\n\n".encode() * 1000
+    model.on("flood", Stream([*[burst] * 100, chunk("stop")]))
+    asleep = [world.connect() for _ in range(2)]
+    session = asleep[0].call("session/create", workspace=str(world.workspace))["sessionId"]
+    for client in asleep:
+        client.call("session/subscribe", sessionId=session)
+    before = peak_mib()
+
+    assert world.cli("run", "--session", session, "flood").stdout == "x" * 100_000 + "\n"
+
+    # Held whole, the events would be 13 MiB for each. ASan keeps what is freed, so it cannot tell.
+    assert peak_mib() - before < 24 or "sanitizers" in BINARY
+    while "session/lagged" not in (asleep[0].read() or {})["method"]:
+        pass
