@@ -14,6 +14,23 @@ namespace {
 
 constexpr std::chrono::minutes on_demand_idle_exit{30};
 
+void strip_shields(CLI::App& command) {
+  for (auto* option : command.get_options())
+    option->transform([](const std::string& value) { return value.substr(0, value.find('\0')); });
+  for (auto* inner : command.get_subcommands(nullptr)) strip_shields(*inner);
+}
+
+/// CLI11 takes "[a, b]" for a list and splits it. A NUL after the bracket, which no argument can hold, prevents that.
+/// The result is last first, as CLI11 wants it.
+std::vector<std::string> shield_brackets(CLI::App& app, std::span<char*> arguments) {
+  std::vector<std::string> shielded(arguments.rbegin(), arguments.rend() - 1);
+  for (auto& argument : shielded) {
+    if (argument.starts_with('[') && argument.ends_with(']')) argument += '\0';
+  }
+  strip_shields(app);
+  return shielded;
+}
+
 /// Holds what the options are parsed into, and what to do once they are.
 class CommandLine {
  public:
@@ -31,7 +48,7 @@ class CommandLine {
 
   ExitCode run(std::span<char*> arguments) {
     try {
-      app_.parse(static_cast<int>(arguments.size()), arguments.data());
+      app_.parse(shield_brackets(app_, arguments));
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return static_cast<ExitCode>(app_.exit(error));
       const auto unknown = app_.remaining();

@@ -28,7 +28,12 @@ def test_json_prints_the_result_alone(world, model):
 
 @pytest.mark.parametrize(
     ("arguments", "prompt"),
-    [([], "piped\n"), (["-"], "piped\n"), (["review", "this", "-"], "review this \n\npiped\n\n")],
+    [
+        (["[a, b]"], "[a, b]"),
+        ([], "piped\n"),
+        (["-"], "piped\n"),
+        (["review", "this", "-"], "review this \n\npiped\n\n"),
+    ],
 )
 def test_the_prompt_may_come_on_stdin(world, model, arguments, prompt):
     model.on("", "ok")

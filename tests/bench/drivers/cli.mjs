@@ -13,8 +13,7 @@ export class CliDriver extends Driver {
 
   async runTurn(prompt) {
     const session = this.#sessionId ? ['--session', this.#sessionId] : [];
-    // The space keeps the argument parser from taking a marker, which is all in brackets, for a list.
-    const args = [...this.launch.args, `${prompt} `, '--json', ...session];
+    const args = [...this.launch.args, prompt, '--json', ...session];
     const { child, ended } = startProgram({ ...this.launch, args });
     this.#child = child;
     child.stdin.end();
