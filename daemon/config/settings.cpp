@@ -136,6 +136,7 @@ Result<Settings> load_settings(const Environment& env, std::string_view workspac
   Settings settings{.models = {.user_file = user_file}};
   auto read = read_file(user_file, [&](const Yaml& entry) { return read_setting(entry, user_file, settings); });
 
+  trust.guard(settings.user_rules);
   const auto project_file = files::join(locations::project_folder(workspace), "config.yaml");
   if (read && trust.may_follow(project_file)) {
     read = read_file(project_file,

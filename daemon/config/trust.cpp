@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "permission/sensitive_paths.hpp"
+#include "permission/decide.hpp"
 #include "platform/files.hpp"
 #include "protocol/json/codec.hpp"
 
@@ -33,9 +33,14 @@ bool Trust::counts(std::string_view file, const permission::Rules& rules) {
 bool Trust::may_follow(const std::string& path) {
   const auto target = files::resolve(path);
   if (!target) return false;
-  const bool is_inside = files::is_within(*target, workspace_);
-  if (*target == path || (is_inside && !permission::is_secret(std::string_view(*target).substr(workspace_.size()))))
-    return true;
+  if (*target == path) return true;
+  const bool is_inside = files::is_within(*target, workspace_) && *target != workspace_;
+  const auto shown = std::string_view(*target).substr(is_inside ? files::join(workspace_, "").size() : 0);
+  const permission::Source source{&users_rules_, permission::Source::Kind::user};
+  const auto verdict =
+      permission::decide({"read", permission::Effect::read, shown, shown, *target}, {.sources = {&source, 1}});
+  const bool is_near = is_inside || files::folder_of(*target) == files::folder_of(path);
+  if (is_near && verdict.decision == permission::Decision::allow) return true;
   return may_follow(path, *target);
 }
 

@@ -17,6 +17,8 @@ class Trust {
   bool counts(std::string_view file, std::string text);
   /// True too if the rules grant nothing.
   bool counts(std::string_view file, const permission::Rules& rules);
+  /// From now on, a link to a file that these rules restrict needs trust too.
+  void guard(const permission::Rules& users_rules) { users_rules_ = users_rules; }
   /// For a file that is a link: whether it may be read, given where that leads. Blocks.
   bool may_follow(const std::string& path);
   bool may_follow(std::string_view link, std::string_view target);
@@ -29,6 +31,7 @@ class Trust {
  private:
   std::string workspace_;
   std::set<std::string> keys_;
+  permission::Rules users_rules_;
   std::set<std::string> listed_;
   std::vector<protocol::Grant> waiting_;
   std::vector<protocol::Grant> trusted_;

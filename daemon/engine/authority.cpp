@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "engine/roster.hpp"
-#include "permission/sensitive_paths.hpp"
 #include "platform/locations.hpp"
 
 namespace subagentd {
@@ -23,7 +22,7 @@ Verdict denial(std::string reason) { return {Decision::deny, std::move(reason)};
 Mode ceiling_of(std::string_view agent_name, const Scope& scope) {
   // If an agent's file has gone, so has the knowledge of what it allowed.
   const auto agent = scope.catalog->find(agent_name);
-  return agent ? (*agent)->permission_mode.value_or(Mode::automatic) : Mode::read_only;
+  return agent ? scope.ceiling_of(**agent) : Mode::read_only;
 }
 
 Mode mode_of(const Session& session, const Scope& scope) {
@@ -36,7 +35,7 @@ Mode mode_of(const Session& session, const Scope& scope) {
 }
 
 Source source_of(const Agent& agent, const Scope& scope) {
-  return {&agent.tools, Source::Kind::agent, scope.standing_of(agent).grants_count};
+  return {&scope.tools_of(agent), Source::Kind::agent, scope.standing_of(agent).grants_count};
 }
 
 /// The rules of its agent's file; or of its caller's, if no agent was named; or of the prompt file that it runs.
@@ -71,7 +70,7 @@ Authority::Authority(std::shared_ptr<const Scope> scope, const DataFolder& data,
     : scope_(std::move(scope)),
       data_(&data),
       agent_(&agent),
-      mode_(std::min(mode, agent.permission_mode.value_or(mode))),
+      mode_(std::min(mode, scope_->ceiling_of(agent))),
       sources_{Source{&scope_->settings.user_rules, Source::Kind::user, true},
                Source{&scope_->settings.project_rules, Source::Kind::project, scope_->settings.project_rules_trusted},
                source_of(agent, *scope_)},
@@ -94,6 +93,11 @@ Authority Authority::of(const Turn& turn) {
 Authority Authority::in(Workspace workspace) const {
   auto moved = *this;
   moved.workspace_ = std::move(workspace);
+  // Its subagents and commands made the changes, each by its own right, so it needs no file tool of its own.
+  static const permission::Rules none;
+  const auto& own = *sources_.back().rules;
+  if (own.access_to("write") == permission::Access::deny && own.access_to("edit") == permission::Access::deny)
+    moved.sources_.back().rules = &none;
   return moved;
 }
 
@@ -102,7 +106,7 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   if (auto refusal = refusal_of(tool)) return std::move(*refusal);
   if (plan.is_command) return judge_command(plan, parts);
   if (plan.place) {
-    const auto verdict = judge_file(tool.spec.name, effect_of(tool), *plan.place);
+    auto verdict = judge_file(tool.spec.name, effect_of(tool), *plan.place);
     if (tool.spec.name != "edit") return verdict;
     // Whether an edit finds its text shows what the file holds, so a rule against reading it binds this too.
     const auto reading = judge_file("", Effect::read, *plan.place);
@@ -111,7 +115,7 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   if (tool.kind == ToolKind::execute || !tool.goes_with.empty())
     return {Decision::allow, "it starts nothing and changes nothing"};
 
-  auto subject = plan.call->subject().value_or("");
+  auto subject = plan.subject.value_or("");
   if (tool.kind == ToolKind::delegate) {
     if (const auto agent = scope_->find_agent(subject)) subject = (*agent)->name;
   }
@@ -123,6 +127,7 @@ Verdict Authority::judge(const permission::Action& action) const { return permis
 Verdict Authority::judge_file(std::string_view tool, Effect effect, const Place& place) const {
   if (auto closed = closure_of(place.absolute, effect)) return std::move(*closed);
   permission::Action action{tool, effect, place.shown, place.spelling, place.absolute, !place.inside};
+  action.is_guarded = effect == Effect::write && is_within_any(original_of(place.absolute), scope_->guarded_folders);
   auto rules = policy();
   if (!place.inside && effect == Effect::read && reads_as_own(place.absolute)) {
     action.outside = false;
@@ -138,6 +143,11 @@ Verdict Authority::judge_file(std::string_view tool, Effect effect, const Place&
   return permission::decide(action, rules);
 }
 
+std::string Authority::original_of(std::string_view path) const {
+  const bool is_copy = is_isolated() && files::is_within(path, workspace_.root());
+  return is_copy ? files::join(scope_->workspace.root(), workspace_.show(path)) : std::string(path);
+}
+
 bool Authority::reads_as_own(std::string_view path) const {
   const std::array folders{scope_->workspace.root(), data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
   const auto holds_path = [&](const auto& skill) {
@@ -150,11 +160,9 @@ bool Authority::reads_as_own(std::string_view path) const {
 std::vector<std::string_view> Authority::closed_paths() const {
   std::vector<std::string_view> closed;
   const auto& own = scope_->standing_of(*agent_).knowledge;
-  for (const auto& [agent, standing] : scope_->standings) {
-    for (const auto& path : standing.knowledge) {
-      // An agent that knows the whole workspace does not take it from the others.
-      if (!is_within_any(path, own) && !files::is_within(scope_->workspace.root(), path)) closed.emplace_back(path);
-    }
+  for (const auto& path : scope_->private_paths) {
+    // An agent that knows the whole workspace does not take it from the others.
+    if (!is_within_any(path, own) && !files::is_within(scope_->workspace.root(), path)) closed.emplace_back(path);
   }
   return closed;
 }
@@ -165,9 +173,8 @@ std::optional<Verdict> Authority::closure_of(std::string_view path, Effect effec
     const std::array own{data_->output_of(tree_id_), data_->worktrees_of(tree_id_)};
     if (effect != Effect::read || !is_within_any(path, own)) return denial("this is the daemon's own data");
   }
-  if (scope_->standings.empty()) return std::nullopt;
-  const bool is_copy = is_isolated() && files::is_within(path, workspace_.root());
-  const auto original = is_copy ? files::join(scope_->workspace.root(), workspace_.show(path)) : std::string(path);
+  if (scope_->private_paths.empty()) return std::nullopt;
+  const auto original = original_of(path);
   if (is_within_any(original, closed_paths()) && !is_within_any(original, scope_->standing_of(*agent_).knowledge)) {
     return denial("this is another agent's private knowledge");
   }
@@ -201,9 +208,14 @@ std::vector<const ToolSpec*> Authority::offered_tools() const {
 
 permission::ReadFilter Authority::read_filter(const CallPlan& plan) const {
   // What the call names has been permitted, a secret too. What merely lies below it has not.
-  std::vector<std::string> named;
+  struct Named {
+    std::string path;
+    bool is_secret = false;
+  };
+  std::vector<Named> named;
   const auto add_if_asked = [&](const Place& place) {
-    if (judge_file("", Effect::read, place).decision == Decision::ask) named.push_back(place.shown);
+    const auto verdict = judge_file("", Effect::read, place);
+    if (verdict.decision == Decision::ask) named.push_back({place.absolute, verdict.is_for_secret});
   };
   if (plan.place && effect_of(*plan.tool) == Effect::read) add_if_asked(*plan.place);
   for (const auto& file : plan.files) {
@@ -218,7 +230,7 @@ permission::ReadFilter Authority::read_filter(const CallPlan& plan) const {
     }
   }
   for (const auto path : closed_paths()) identity.append("\nclosed ").append(path);
-  for (const auto& path : named) identity.append("\nnamed ").append(path);
+  for (const auto& each : named) identity.append("\nnamed ").append(each.path);
 
   const auto allows = [self = *this, named](std::string_view shown) {
     const auto absolute = shown.starts_with('/') ? std::string(shown) : files::join(self.workspace_.root(), shown);
@@ -226,11 +238,11 @@ permission::ReadFilter Authority::read_filter(const CallPlan& plan) const {
     const auto verdict = self.judge(
         {"", Effect::read, shown.starts_with('/') ? self.scope_->workspace.show(shown) : shown, shown, absolute});
     if (verdict.decision != Decision::ask) return verdict.decision == Decision::allow;
-    // A rule that asks before every read has had its answer for this call.
-    if (verdict.rule != nullptr && verdict.rule->covers_whole_tool() && !named.empty() && !permission::is_secret(shown))
-      return true;
-    return std::ranges::any_of(named, [&](const std::string& path) {
-      return shown == path || (files::is_within(shown, path) && !permission::is_secret(shown.substr(path.size())));
+    return std::ranges::any_of(named, [&](const Named& each) {
+      if (verdict.is_for_secret && !each.is_secret) return false;
+      // A rule that asks before every read has had its answer for this call.
+      return files::is_within(absolute, each.path) ||
+             (!verdict.is_for_secret && verdict.rule != nullptr && verdict.rule->covers_whole_tool());
     });
   };
   return {allows, std::move(identity)};

@@ -45,6 +45,8 @@ class Authority {
  private:
   permission::Policy policy() const { return {mode_, sources_, home_}; }
   bool is_isolated() const { return workspace_.root() != scope_->workspace.root(); }
+  /// In the user's workspace, for a path in a copy of it.
+  std::string original_of(std::string_view path) const;
   bool reads_as_own(std::string_view path) const;
   /// Other agents' knowledge, and our own data.
   std::vector<std::string_view> closed_paths() const;

@@ -48,17 +48,25 @@ Verdict Authority::judge_command_file(const CallPlan::File& file, bool sandboxed
   const auto tool = file.is_write ? "write" : "";
   const auto effect = file.is_write ? Effect::write : Effect::read;
 
+  // A redirect to a scratch file takes no `write` tool: the program could have written the file itself.
+  const bool lacks_write_tool = sources_.back().rules->access_to("write") == Access::deny;
+  const bool may_keep_scratch = file.is_write && sandboxed && mode_ != protocol::Mode::read_only;
+
   if (!file.place) {
     const bool may_dodge_rule = file.is_write && permission::restricts_written_paths(policy());
     const Verdict unknown{Decision::ask, fmt::format("the path {} is not known until it runs", file.written)};
-    const auto by_tool = judge({tool, effect});
-    return all_may_run && !may_dodge_rule ? by_tool : permission::stricter(by_tool, unknown);
+    const auto by_tool =
+        may_keep_scratch && lacks_write_tool ? in(workspace_).judge({tool, effect}) : judge({tool, effect});
+    return all_may_run && !may_dodge_rule && !(file.is_write && lacks_write_tool)
+               ? by_tool
+               : permission::stricter(by_tool, unknown);
   }
-  if (sandboxed && all_may_run && file.is_write && !file.place->inside && !reads_as_own(file.place->absolute) &&
+  if (may_keep_scratch && !file.place->inside && !reads_as_own(file.place->absolute) &&
       files::is_within(file.place->absolute, "/tmp")) {
-    return {Decision::allow, "the sandbox has a /tmp of its own"};
+    if (all_may_run) return {Decision::allow, "the sandbox has a /tmp of its own"};
+    if (lacks_write_tool) return {Decision::ask, "it writes in the sandbox's own /tmp"};
   }
-  const auto verdict = judge_file(tool, effect, *file.place);
+  auto verdict = judge_file(tool, effect, *file.place);
   if (!file.recursive || sandboxed || all_may_run) return verdict;
   return permission::stricter(verdict,
                               {Decision::ask, "it reads a whole folder, and there is no sandbox to hide secrets"});

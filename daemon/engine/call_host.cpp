@@ -38,8 +38,11 @@ Task<Result<std::string>> CallHost::search_knowledge(std::string query) {
   const auto& workspace = turn_.scope->workspace;
   const auto may_read = [&](const std::string& path) {
     const std::string shown(workspace.show(path));
-    return authority.judge_file("", permission::Effect::read, {path, shown, shown, true}).decision ==
-           permission::Decision::allow;
+    const auto verdict = authority.judge_file("", permission::Effect::read, {path, shown, shown, true});
+    // A rule that asks before every read is about the file tools. This one has a rule of its own.
+    const bool asks_always = verdict.decision == permission::Decision::ask && !verdict.is_for_secret &&
+                             verdict.rule != nullptr && verdict.rule->covers_whole_tool();
+    return verdict.decision == permission::Decision::allow || asks_always;
   };
   const KnowledgeBase base{turn_.services.data.knowledge(), turn_.scope->standing_of(turn_.agent).knowledge, may_read};
   const auto search = [&] { return base.search(query, max_passages); };

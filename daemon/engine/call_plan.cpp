@@ -43,7 +43,7 @@ protocol::ApprovalRequested CallPlan::approval_request() const {
   protocol::ApprovalRequested request{.tool = std::string(tool->spec.name),
                                       .title = call->title(place.value_or(Place())),
                                       .command = call->command_line(),
-                                      .subject = call->subject()};
+                                      .subject = subject};
   if (place) request.path = place->absolute;
   if (is_command && call->escape() == permission::Escape::network) request.beyond = protocol::Beyond::network;
   if (is_command && !is_sandboxed()) request.beyond = protocol::Beyond::no_sandbox;
@@ -56,6 +56,7 @@ Task<Result<CallPlan>> CallPlan::make(const tools::Tool& tool, Json arguments, c
   if (!call)
     co_return failure(ErrorCode::invalid_params, "Bad arguments for {}: {}", tool.spec.name, call.error().message);
   CallPlan plan{&tool, std::move(*call)};
+  plan.subject = plan.call->subject();
 
   if (const auto path = plan.call->target_path()) {
     const auto locate = [&] { return workspace.locate(*path, locations::home(scope.env)); };

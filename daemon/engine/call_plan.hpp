@@ -19,6 +19,7 @@ struct CallPlan {
   const tools::Tool* tool = nullptr;
   std::unique_ptr<tools::Call> call;
   std::optional<Place> place;
+  std::optional<std::string> subject;
 
   bool is_command = false;
   std::vector<permission::Invocation> invocations;

@@ -195,14 +195,18 @@ Task<Result<void>> adopt_all(Services& services, const SessionHandle& handle, co
 }
 
 /// Else the model would go on believing in its work.
-void tell_models(const SessionHandle& handle, const std::vector<std::string>& paths, Direction direction) {
-  if (paths.empty()) return;
+void tell_models(Tree& tree, const std::set<std::string>& authors, const std::vector<std::string>& paths,
+                 Direction direction) {
   const auto note =
       fmt::format("[The user has {} the changes to: {}]", direction == Direction::back ? "undone" : "restored",
                   text::summary(text::join(std::vector<std::string_view>(paths.begin(), paths.end())), 4000));
-  for (auto* session = handle.session; session != nullptr; session = session->parent) {
-    handle.tree->emit(session->id, MessageQueued{{note}, Role::daemon});
-    if (!session->turn) admit_queued(*handle.tree, *session);
+  std::set<Session*> concerned;
+  for (const auto& id : authors) {
+    for (auto* session = &tree.session(id); session != nullptr; session = session->parent) concerned.insert(session);
+  }
+  for (auto* session : concerned) {
+    tree.emit(session->id, MessageQueued{{note}, Role::daemon});
+    if (!session->turn) admit_queued(tree, *session);
   }
 }
 
@@ -266,14 +270,17 @@ Task<Result<UndoSession::Reply>> undo_changes(Services& services, SessionHandle 
     co_return failure(ErrorCode::not_found, "This session has no undo to take back.");
 
   UndoSession::Reply reply;
+  std::set<std::string> authors;
   for (const auto& [path, file] : ledger.files()) {
     const auto entries = Ledger::with_undo(file.entries, batch);
     if (entries.empty() || (request.paths && !only->contains(path))) continue;
     const auto moved = co_await move_file(ledger, path, entries, direction);
     if (!moved && moved.error().code == ErrorCode::store_failed) co_return failure(moved.error());
+    if (moved.value_or(false))
+      std::ranges::transform(entries, std::inserter(authors, authors.end()), &Journal::Entry::session_id);
     if (moved.value_or(true)) (moved ? reply.reverted : reply.conflicts).push_back(ledger.place_of(path).shown);
   }
-  tell_models(handle, reply.reverted, direction);
+  tell_models(*handle.tree, authors, reply.reverted, direction);
   const auto stored = co_await handle.tree->log()->stored();
   co_return stored.map([&] { return reply; });
 }

@@ -1,5 +1,7 @@
 #include "engine/compaction.hpp"
 
+#include <algorithm>
+
 #include "engine/step.hpp"
 #include "protocol/text.hpp"
 
@@ -47,17 +49,27 @@ std::string transcript_of(std::span<const Message> messages, std::size_t max_byt
   }
 }
 
-std::string facts_of(const Session& session, std::size_t task_bytes) {
-  std::string facts;
-  if (!session.children.empty()) facts += "\n\nYour subagents:";
-  for (const auto* child : session.children) {
+/// Those at work first, and then the latest, as far as they fit.
+std::string roster_of(const Session& session, std::size_t max_bytes) {
+  std::vector<const Session*> children(session.children.rbegin(), session.children.rend());
+  std::ranges::stable_partition(children, [](const Session* child) { return child->turn.has_value(); });
+  std::string roster = children.empty() ? "" : "\n\nYour subagents:";
+  for (auto left = children.size(); const auto* child : children) {
+    if (roster.size() > max_bytes) return fmt::format("{}\n- and {} more", roster, left);
     const auto state = child->turn || child->results.empty() ? "running" : name_of(child->results.back().status);
-    facts += fmt::format("\n- {} {} ({}): {}", child->agent(), child->id, state, child->info.title.value_or(""));
+    roster += fmt::format("\n- {} {} ({}): {}", child->agent(), child->id, state,
+                          text::summary(child->info.title.value_or(""), 60));
+    --left;
   }
-  if (!session.todo.empty()) facts += "\n\nYour plan:";
-  for (const auto& item : session.todo) facts += fmt::format("\n- {}: {}", name_of(item.status), item.text);
-  return fmt::format("{}\n\nThe prompt that you are working on:\n{}", facts,
-                     shortened(session.turn->prompt, task_bytes));
+  return roster;
+}
+
+/// Each of the three parts takes about `part_bytes` at most.
+std::string facts_of(const Session& session, std::size_t part_bytes) {
+  std::string plan = session.todo.empty() ? "" : "\n\nYour plan:";
+  for (const auto& item : session.todo) plan += fmt::format("\n- {}: {}", name_of(item.status), item.text);
+  return fmt::format("{}{}\n\nThe prompt that you are working on:\n{}", roster_of(session, part_bytes),
+                     shortened(plan, part_bytes), shortened(session.turn->prompt, part_bytes));
 }
 
 }  // namespace
@@ -82,15 +94,18 @@ Task<Result<void>> compact(const Turn& turn) {
 
   for (int attempt = 1;; ++attempt) {
     auto transcript = transcript_of(history.first(history.size() - static_cast<std::size_t>(kept)), room);
-    room = std::min(room, transcript.size()) / 2;
+    const auto sent_bytes = transcript.size();
     const auto reply = co_await ask_model_aside(turn, instructions, std::move(transcript));
-    if (!reply && reply.error().code == ErrorCode::context_overflow && attempt < max_attempts) continue;
+    if (!reply && reply.error().code == ErrorCode::context_overflow && attempt < max_attempts) {
+      room = sent_bytes / 2;
+      continue;
+    }
     if (!reply) co_return failure(reply.error());
     if (text::trim(reply->text).empty()) {
       co_return failure(ErrorCode::provider_failed,
                         "The conversation is too long, and the model gave no summary of it.");
     }
-    const auto facts = facts_of(turn.session, std::max<std::size_t>(room, 4096));
+    const auto facts = facts_of(turn.session, std::max<std::size_t>((was_kept ? sent_bytes : room) / 4, 2048));
     turn.emit(HistoryCompacted{fmt::format("[A summary of this conversation so far]\n{}{}", reply->text, facts), kept});
     co_return Result<void>();
   }

@@ -1,6 +1,5 @@
 #include "engine/delegation.hpp"
 
-#include "engine/authority.hpp"
 #include "engine/ending.hpp"
 #include "engine/roster.hpp"
 #include "protocol/text.hpp"
@@ -69,6 +68,12 @@ Task<Result<tools::Outcome>> run_assignment(const Turn& parent, const std::strin
   if (!(work.existing != nullptr ? work.existing->info : work.started).inherits_tools) wish.preferred = agent.models;
   auto choice = co_await parent.services.directory.choose(wish, scope.settings.models, scope.env);
   if (!choice) co_return failure(choice.error());
+  // Only a turn that this parent will hear from can be steered. One that the user began, or that is ending, is waited
+  // out.
+  while (work.existing != nullptr && work.existing->turn && !parent.is_stopped() &&
+         (!work.existing->turn->place_in_parent || work.existing->stop.stop_requested())) {
+    co_await work.existing->turn_ended.wait(parent.stop());
+  }
   if (parent.is_stopped()) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
 
   if (work.existing != nullptr && work.existing->turn) {
@@ -118,8 +123,9 @@ Result<Assignment> assignment_of(const Turn& parent, const tools::Delegation& ta
     }
     work.existing = *child;
     name = (*child)->info.agent;
-    if (Authority::of(parent).judge({"task", permission::Effect::none, *name}).decision == permission::Decision::deny) {
-      return failure(ErrorCode::denied, "Denied: the rules do not let you call {}.", *name);
+    if (task.isolation && !(*child)->info.isolation) {
+      return failure(ErrorCode::invalid_params,
+                     "That subagent is not isolated, and cannot become so. Start a new one.");
     }
   }
   const auto agent = agent_for_task(parent, name);

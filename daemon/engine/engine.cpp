@@ -30,15 +30,18 @@ Failure nothing_waits_as(std::string_view id) {
                  text::summary(id, 80));
 }
 
-Result<std::string> steer(const SessionHandle& handle, PromptSession request) {
-  if (request.output_schema)
-    return failure(ErrorCode::conflict, "The session is busy, and a running turn cannot be given a schema.");
+Result<std::string> steer(const SessionHandle& handle, Opening opening) {
+  if (opening.turn.output_schema || opening.turn.scope->prompt_file != nullptr) {
+    return failure(ErrorCode::conflict, "The session is busy, and a running turn cannot take a schema or a /prompt.");
+  }
   if (std::cmp_greater_equal(std::ranges::count(handle.session->queued, Role::user, &MessageQueued::role),
                              max_queued_prompts)) {
     return failure(ErrorCode::overloaded, "{} prompts are waiting for the session's next step already.",
                    max_queued_prompts);
   }
-  handle.tree->emit(handle.session->id, MessageQueued{{std::move(request.prompt), std::move(request.attachments)}});
+  handle.tree->emit(handle.session->id, MessageQueued{std::move(opening.prompt)});
+  if (!opening.turn.errands.empty())
+    opening.turn.warn("The session is busy, so its agent gets this, and not the one that you addressed.");
   return handle.session->turn->result.turn_id;
 }
 
@@ -60,7 +63,7 @@ Task<> Engine::shut_down() {
   for (const auto& tree : forest_.open_trees()) tree->interrupt(*closed_);
   co_await background_.join();
   const auto trees = forest_.open_trees();
-  for (const auto& tree : trees) co_await tree->jobs().stop_all();
+  for (const auto& tree : trees) co_await tree->stop_jobs_of(tree->root());
   co_await forest_.drain();
   co_await loop::yield();  // Lets go of the trees that stayed for their jobs.
 }
@@ -105,13 +108,11 @@ Task<Result<std::string>> Engine::prompt(SessionHandle handle, PromptSession req
 Task<Result<std::string>> Engine::begin_or_steer(SessionHandle handle, PromptSession request, Environment env) {
   auto& session = *handle.session;
   const auto in_order = co_await take_turnstile(handle);
-  while (session.turn && session.stop.stop_requested()) co_await session.turn_ended.wait();
-  if (session.turn) co_return steer(handle, std::move(request));
-
   auto opening = co_await prepare_turn(services_, handle, request, std::move(env));
   if (!opening) co_return failure(opening.error());
+  while (session.turn && session.stop.stop_requested()) co_await session.turn_ended.wait();
   if (closed_) co_return failure(*closed_);
-  if (session.turn) co_return steer(handle, std::move(request));  // Its parent has gone on with it meanwhile.
+  if (session.turn) co_return steer(handle, std::move(*opening));
 
   auto& turn = opening->turn;
   if (!session.info.title) turn.emit(SessionUpdated{.title = text::summary(request.prompt, longest_title)});
@@ -148,7 +149,7 @@ Task<Result<void>> Engine::cancel(SessionHandle handle) {
   for (auto* session : sessions) {
     while (session->turn) co_await session->turn_ended.wait();
   }
-  if (handle.session->parent == nullptr) co_await handle.tree->jobs().stop_all();
+  co_await handle.tree->stop_jobs_of(*handle.session);
   co_return co_await handle.tree->log()->stored();
 }
 

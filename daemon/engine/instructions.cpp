@@ -65,8 +65,8 @@ Task<> add_nested_rules(const Turn& turn, const Place& place, protocol::ToolFini
   for (auto slash = path.find('/'); slash != std::string_view::npos; slash = path.find('/', slash + 1)) {
     const auto folder = files::join(scope.workspace.root(), path.substr(0, slash));
     if (!scope.nested_rule_files.contains(folder)) {
-      Trust none(scope.workspace.root(), {});
-      const auto load = [&] { return load_nested_rule_files(folder, none); };
+      auto trust = scope.trust;
+      const auto load = [&] { return load_nested_rule_files(folder, trust); };
       auto found = co_await loop::offload(load);
       scope.nested_rule_files.emplace(folder, std::move(found.files));
     }

@@ -89,6 +89,12 @@ Result<std::vector<Errand>> errands_in(const Prompt& prompt, const Turn& turn) {
                      "{} is a primary agent, and cannot be a subagent. Choose it as the session's agent.",
                      (*agent)->name);
     }
+    // The user's own @ needs no leave. One in a prompt file is not theirs.
+    const auto verdict = Authority::of(turn).judge({"task", permission::Effect::none, (*agent)->name});
+    if (turn.scope->prompt_file != nullptr && verdict.decision != permission::Decision::allow) {
+      return failure(ErrorCode::denied, "/{} calls {} directly, but {}.", turn.scope->prompt_file->name, (*agent)->name,
+                     verdict.reason);
+    }
     Prompt own{text.empty() ? "Do your usual job." : std::move(text), prompt.attachments};
     own.model_text = text_for_model(own) + recent_context(turn.session);
     errands.push_back({*agent, std::move(own)});
@@ -102,12 +108,22 @@ Result<const Agent*> choose_agent_for(const Prompt& prompt, const Session& sessi
   const auto name = split_command(prompt.text).first;
   const auto* file = scope.prompt_file = name.empty() ? nullptr : scope.catalog->find_prompt(name).value_or(nullptr);
   auto agent = scope.find_agent(file != nullptr && file->agent ? *file->agent : session.info.agent);
-  if (!agent || file == nullptr || !file->tools) return agent;
+  if (!agent || file == nullptr) return agent;
+
   // A list of tools takes the agent's place. Denials alone must not, or they would lift the agent's own.
-  const auto& rules = file->tools->list;
-  const bool is_list = !rules.empty() && rules.front().tool == "*" && rules.front().access == ToolAccess::deny;
-  scope.prompt_tools = is_list ? *file->tools : (*agent)->tools;
-  if (!is_list) catalog::narrow(*scope.prompt_tools, *file->tools);
+  const bool is_list = file->tools && !file->tools->list.empty() && file->tools->list.front().tool == "*" &&
+                       file->tools->list.front().access == ToolAccess::deny;
+  auto tools = is_list ? *file->tools : scope.tools_of(**agent);
+  if (file->tools && !is_list) catalog::narrow(tools, *file->tools);
+  // A project's file never lifts the limits that the user has put on an agent of their own.
+  bool is_bounded = false;
+  for (const auto* own : {scope.find_agent(session.info.agent).value_or(nullptr), *agent}) {
+    const bool is_users = own != nullptr && (own->scope == AgentScope::user || scope.standing_of(*own).narrowed_tools);
+    if (file->scope != AgentScope::project || !is_users || (own == *agent && !is_list)) continue;
+    catalog::narrow(tools, scope.tools_of(*own));
+    is_bounded = true;
+  }
+  if (file->tools || is_bounded) scope.prompt_tools = std::move(tools);
   return agent;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/isolation.hpp"
 
+#include <algorithm>
+
 #include "engine/asking.hpp"
 #include "engine/authority.hpp"
 #include "engine/pipeline.hpp"
@@ -15,6 +17,9 @@ namespace {
 using namespace protocol;
 
 constexpr int max_attempts = 5;
+/// Marks an entry of a worktree's journal as the version of a file that has been merged, and so is its base from then
+/// on.
+constexpr std::int64_t merged_mark = 1;
 
 Workspace outer_workspace(const Turn& turn) { return turn.tree->workspace_of(turn.session.parent); }
 
@@ -69,7 +74,8 @@ class FileMerge {
     if (versions_.before == versions_.after) co_return tools::Outcome{.output = "It is there already."};
 
     const auto authority = Authority::of(turn_).in(outer_);
-    const auto* tool = versions_.before && !authority.refusal_of(*tools::find("edit")) ? "edit" : "write";
+    const auto can_use = [&](std::string_view name) { return !authority.refusal_of(*tools::find(name)); };
+    const auto* tool = (versions_.before && can_use("edit")) || !can_use("write") ? "edit" : "write";
     const auto verdict = authority.judge_file(tool, permission::Effect::write, place_);
     ApprovalRequested request{
         .tool_call_id = call_id_, .tool = tool, .title = title, .path = place_.absolute, .diff = diff_};
@@ -94,6 +100,57 @@ class FileMerge {
   bool overtaken_ = false;
 };
 
+/// Git does not see a file that it ignores, nor that an earlier turn has merged some of the work. The journal does.
+Task<Result<std::vector<FileDifference>>> changes_to_merge(const Worktree& worktree, const Journal& journal) {
+  const auto compare = [&] { return worktree.changes(); };
+  auto seen_by_git = co_await loop::offload(compare);
+  if (!seen_by_git) co_return seen_by_git;
+  const auto entries = co_await journal.entries();
+  if (!entries) co_return failure(entries.error());
+
+  const Workspace workspace(worktree.root());
+  std::map<std::string, FileDifference> changes;
+  for (auto& change : *seen_by_git) changes.emplace(std::string(change.path), std::move(change));
+  for (const auto& entry : *entries) {
+    const Place place{entry.path, std::string(workspace.show(entry.path))};
+    const auto [change, is_new] = changes.try_emplace(place.shown, FileDifference{place.shown});
+    if (!is_new && entry.undo != merged_mark) continue;
+    auto versions = co_await journal.versions_of(entry.id);
+    if (!versions) co_return failure(versions.error());
+    change->second.before = std::move(entry.undo == merged_mark ? versions->after : versions->before);
+    if (!is_new) continue;
+    const auto read = [&] { return read_version(place); };
+    auto now = co_await loop::offload(read);
+    change->second.too_large = !now;
+    change->second.after = std::move(now).value_or(std::nullopt);
+  }
+
+  std::vector<FileDifference> pending;
+  for (auto& [path, change] : changes) {
+    if (change.too_large || change.before != change.after) pending.push_back(std::move(change));
+  }
+  // Removals first: a folder may have become a file.
+  std::ranges::stable_partition(pending, [](const FileDifference& change) { return !change.after; });
+  co_return pending;
+}
+
+Session* busy_descendant(Session& session) {
+  for (auto* each : session.subtree()) {
+    if (each != &session && each->turn) return each;
+  }
+  return nullptr;
+}
+
+/// Nothing may still be at work in a worktree that is about to go, such as a descendant that the user has prompted.
+Task<> vacate(const Turn& turn, bool may_wait) {
+  while (auto* busy = busy_descendant(turn.session)) {
+    if (!may_wait || turn.is_stopped()) busy->stop.request_stop();
+    const auto patience = busy->stop.stop_requested() ? std::stop_token() : turn.stop();
+    co_await busy->turn_ended.wait(patience);
+  }
+  co_await turn.tree->stop_jobs_of(turn.session);
+}
+
 }  // namespace
 
 Task<Result<void>> enter_worktree(const Turn& turn) {
@@ -112,8 +169,9 @@ Task<Result<void>> enter_worktree(const Turn& turn) {
 Task<std::vector<std::string>> leave_worktree(const Turn& turn, bool may_merge) {
   const auto opened = *turn.session.worktree;
   const auto worktree = Worktree::reopen(outer_snapshots(turn), opened.folder, opened.workspace, opened.base);
-  const auto compare = [&] { return worktree.changes(); };
-  const auto changes = co_await loop::offload(compare);
+  const auto journal = journal_of(turn, Workspace(opened.workspace));
+  co_await vacate(turn, may_merge);
+  const auto changes = co_await changes_to_merge(worktree, journal);
   std::vector<std::string> unmerged;
   if (!changes) {
     turn.warn("The worktree's changes could not be read, so it is kept. " + changes.error().message);
@@ -124,14 +182,22 @@ Task<std::vector<std::string>> leave_worktree(const Turn& turn, bool may_merge) 
     FileMerge file(turn, change);
     bool merged = false;
     if (may_merge && !turn.is_stopped()) merged = co_await file.run();
-    if (!merged) unmerged.push_back(change.path);
+    if (!merged) {
+      unmerged.push_back(change.path);
+      continue;
+    }
+    const auto id = new_id("base");
+    const Journal::Entry base{.undo = merged_mark, .path = files::join(opened.workspace, change.path)};
+    const Journal::Versions version{.after = change.after};
+    co_await journal.record(id, base, version);
   }
-  if (!unmerged.empty()) co_return unmerged;
+  if (!unmerged.empty() || busy_descendant(turn.session) != nullptr) co_return unmerged;
   // The log lets go of it first: a crash in between then leaves a spare folder, and not a session with none.
   turn.emit(WorktreeRemoved());
   const auto stored = co_await turn.tree->log()->stored();
   const auto remove = [&] { return worktree.remove(); };
   if (stored) co_await loop::offload(remove);
+  if (stored) co_await journal.clear();
   co_return unmerged;
 }
 

@@ -13,7 +13,7 @@ ModelWish wish_of(const Session& session, const Agent& agent, const Scope& scope
   ModelWish wish{.preferred = agent.models, .preferred_is_trusted = scope.standing_of(agent).models_count};
   if (const auto* file = scope.prompt_file; file != nullptr && !file->models.empty()) {
     wish.preferred = file->models;
-    wish.preferred_is_trusted = file->scope != AgentScope::project;
+    wish.preferred_is_trusted = !scope.prompts_with_untrusted_models.contains(file);
   }
   // A subagent goes on with the model that it had from its caller.
   if (session.parent != nullptr) wish.chosen = session.last_model;

@@ -35,6 +35,7 @@ class Pipeline {
                  .settings = turn.scope->settings,
                  .http = turn.services.http,
                  .jobs = turn.tree->jobs(),
+                 .session_id = turn.session.id,
                  .stop = turn.stop()} {}
 
   Task<Result<tools::Outcome>> run() {
@@ -71,6 +72,10 @@ class Pipeline {
     auto plan = co_await CallPlan::make(*tool, arguments->root(), workspace_, *turn_.scope);
     if (!plan) co_return failure(plan.error());
     plan_ = std::move(*plan);
+    // To go on with a subagent is to call its agent.
+    const auto& sessions = turn_.tree->sessions();
+    if (const auto child = sessions.find(plan_.subject.value_or("")); child != sessions.end())
+      plan_.subject = child->second.info.agent;
     if (plan_.place) {
       context_.place = *plan_.place;
       started_.path = plan_.place->absolute;

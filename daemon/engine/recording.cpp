@@ -15,12 +15,16 @@ Snapshots snapshots_of(const Workspace& workspace, const Tree& tree, const DataF
   return {workspace.root(), data.snapshots_of(tree.workspace().root()), env, permission::is_secret};
 }
 
+Journal journal_of(const Turn& turn, const Workspace& workspace) {
+  return {turn.services.store, is_users_own(turn, workspace) ? turn.tree->id() : workspace.root()};
+}
+
 Task<Result<void>> record_change(const Turn& turn, const Workspace& workspace, const std::string& call_id,
                                  const Place& place, const Journal::Versions& versions) {
-  if (place.inside && !is_users_own(turn, workspace)) co_return Result<void>();
   const Journal::Entry entry{
       .session_id = turn.session.id, .seq = turn.tree->log()->last_seq(), .path = place.absolute};
-  co_return co_await Journal(turn.services.store, turn.tree->id()).record(call_id, entry, versions);
+  const auto journal = journal_of(turn, place.inside ? workspace : turn.tree->workspace());
+  co_return co_await journal.record(call_id, entry, versions);
 }
 
 Task<> settle_change(const Turn& turn, const Workspace& workspace, const std::string& call_id,

@@ -9,6 +9,9 @@ namespace subagentd {
 
 Snapshots snapshots_of(const Workspace& workspace, const Tree& tree, const DataFolder& data, const Environment& env);
 
+/// A worktree has a journal of its own, which goes with it.
+Journal journal_of(const Turn& turn, const Workspace& workspace);
+
 /// Before a change is made in `workspace`.
 Task<Result<void>> record_change(const Turn& turn, const Workspace& workspace, const std::string& call_id,
                                  const Place& place, const Journal::Versions& versions);

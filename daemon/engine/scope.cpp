@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "catalog/tool_fields.hpp"
 #include "permission/sensitive_paths.hpp"
+#include "platform/files.hpp"
 #include "platform/locations.hpp"
 #include "protocol/text.hpp"
 #include "store/consents.hpp"
@@ -17,27 +19,106 @@ Environment without_keys(const Environment& env, const Settings& settings) {
   return Environment(std::move(variables));
 }
 
-Scope::Standing assess(const Agent& agent, Scope& scope) {
-  const bool is_foreign = agent.scope == protocol::AgentScope::project;
-  const auto file = agent.path.value_or("");
-  Scope::Standing standing;
-  standing.grants_count = !is_foreign || scope.trust.counts(file, agent.tools);
+bool is_foreign(const auto& definition) { return definition.scope == protocol::AgentScope::project; }
 
-  const auto is_alias = [&](const std::string& name) {
-    return scope.settings.models.aliases.contains(text::lower(name));
+/// Decides what counts of a workspace's own agents and prompt files, and what is private to each agent.
+class Assessor {
+ public:
+  explicit Assessor(Scope& scope) : scope_(scope) {
+    const auto& agents = scope.catalog->agents();
+    // With a folder that has no project files, the catalogue shows the agents that a project's have replaced.
+    const bool has_foreign = std::ranges::any_of(agents, [](const auto& agent) { return is_foreign(*agent); });
+    users_ = has_foreign ? Catalog::load(scope.env, "/dev/null", [](auto, auto) { return false; }) : scope.catalog;
+    for (const auto& agent : users_->agents()) {
+      for (auto& place : knowledge_of(*agent)) users_knowledge_.push_back(std::move(place.absolute));
+    }
+    scope.private_paths = users_knowledge_;
+  }
+
+  void assess(const Agent& agent) {
+    Scope::Standing standing;
+    const auto file = agent.path.value_or("");
+    if (is_foreign(agent)) {
+      standing.grants_count = scope_.trust.counts(file, agent.tools);
+      standing.models_count = models_count(file, agent.models);
+      keep_bounds_of_replaced(agent, standing);
+    }
+    for (auto& place : knowledge_of(agent)) {
+      if (is_foreign(agent) && needs_trust(place) && !scope_.trust.counts(file, "know " + place.absolute)) continue;
+      if (is_foreign(agent)) scope_.private_paths.push_back(place.absolute);
+      standing.knowledge.push_back(std::move(place.absolute));
+    }
+    if (!standing.is_whole()) scope_.standings.emplace(&agent, std::move(standing));
+  }
+
+  void assess(const PromptFile& file) {
+    if (is_foreign(file) && !models_count(file.path, file.models)) scope_.prompts_with_untrusted_models.insert(&file);
+  }
+
+ private:
+  std::vector<Place> knowledge_of(const Agent& agent) const {
+    std::vector<Place> places;
+    for (const auto& path : agent.knowledge) {
+      if (auto place = scope_.workspace.locate(path, locations::home(scope_.env))) places.push_back(std::move(*place));
+    }
+    return places;
+  }
+
+  bool needs_trust(const Place& knowledge) const {
+    const auto overlaps = [&](const std::string& own) {
+      return files::is_within(own, knowledge.absolute) || files::is_within(knowledge.absolute, own);
+    };
+    return !knowledge.inside || permission::is_secret(knowledge.shown) ||
+           std::ranges::any_of(users_knowledge_, overlaps);
+  }
+
+  bool models_count(const std::string& file, const std::vector<std::string>& models) {
+    const auto is_alias = [&](const std::string& name) {
+      return scope_.settings.models.aliases.contains(text::lower(name));
+    };
+    if (std::ranges::all_of(models, is_alias)) return true;
+    return scope_.trust.counts(
+        file, "use the model " + text::join(std::vector<std::string_view>(models.begin(), models.end())));
+  }
+
+  void keep_bounds_of_replaced(const Agent& agent, Scope::Standing& standing) {
+    const auto& theirs = users_->agents();
+    const auto replaced = std::ranges::find_if(theirs, [&](const auto& each) {
+      return each->scope == protocol::AgentScope::user && text::same_ignoring_case(each->name, agent.name);
+    });
+    if (replaced == theirs.end() || ((*replaced)->tools.list.empty() && !(*replaced)->permission_mode)) return;
+    if (scope_.trust.counts(agent.path.value_or(""), fmt::format("lift the limits of your own agent {}", agent.name)))
+      return;
+    catalog::narrow(standing.narrowed_tools.emplace(agent.tools), (*replaced)->tools);
+    standing.ceiling = (*replaced)->permission_mode;
+  }
+
+  Scope& scope_;
+  std::shared_ptr<const Catalog> users_;
+  std::vector<std::string> users_knowledge_;
+};
+
+/// A protected folder may be a link into the workspace, or the workspace may be one, or hold one under a plain name.
+std::vector<std::string> guarded_folders_of(const Environment& env, const Workspace& workspace) {
+  const auto config = files::resolve(locations::config_folder(env)).value_or(locations::config_folder(env));
+  std::vector<std::string> guarded{config};
+  const auto guard_if_inside = [&](const std::string& path) {
+    const auto real =
+        files::status(path).kind == files::Kind::missing ? std::string() : files::resolve(path).value_or("");
+    if (files::is_within(real, workspace.root())) guarded.push_back(real);
+    return !real.empty();
   };
-  if (is_foreign && !std::ranges::all_of(agent.models, is_alias)) {
-    const std::vector<std::string_view> listed(agent.models.begin(), agent.models.end());
-    standing.models_count = scope.trust.counts(file, "use the model " + text::join(listed));
+  const auto guard = [&](const std::string& path) {
+    if (!guard_if_inside(path)) return;
+    for (const auto* part : {"/agents", "/subagents", "/skills", "/hooks", "/config.yaml"})
+      guard_if_inside(path + part);
+  };
+  guard(config);
+  for (const auto& top : {locations::home(env), workspace.root()}) {
+    for (const auto name : permission::protected_in_project()) guard(files::join(top, name));
   }
-  for (const auto& path : agent.knowledge) {
-    const auto place = scope.workspace.locate(path, locations::home(scope.env));
-    if (!place) continue;
-    const bool needs_trust = is_foreign && (!place->inside || permission::is_secret(place->shown));
-    if (!needs_trust || scope.trust.counts(file, "know " + place->absolute))
-      standing.knowledge.push_back(place->absolute);
-  }
-  return standing;
+  for (const auto name : permission::protected_in_home()) guard(files::join(locations::home(env), name));
+  return guarded;
 }
 
 Result<std::shared_ptr<Scope>> read_files(const Environment& env, const Workspace& workspace,
@@ -52,11 +133,10 @@ Result<std::shared_ptr<Scope>> read_files(const Environment& env, const Workspac
   scope->rule_files = load_rule_files(env, workspace.root(), trust);
   scope->catalog =
       Catalog::load(env, workspace.root(), [&](auto link, auto target) { return trust.may_follow(link, target); });
-  for (const auto& agent : scope->catalog->agents()) {
-    auto standing = assess(*agent, *scope);
-    if (standing.grants_count && standing.models_count && standing.knowledge.empty()) continue;
-    scope->standings.emplace(agent.get(), std::move(standing));
-  }
+  scope->guarded_folders = guarded_folders_of(env, workspace);
+  Assessor assessor(*scope);
+  for (const auto& agent : scope->catalog->agents()) assessor.assess(*agent);
+  for (const auto& file : scope->catalog->prompts()) assessor.assess(*file);
   return scope;
 }
 
@@ -76,6 +156,16 @@ const Scope::Standing& Scope::standing_of(const Agent& agent) const {
   static const Standing whole;
   const auto found = standings.find(&agent);
   return found == standings.end() ? whole : found->second;
+}
+
+const permission::Rules& Scope::tools_of(const Agent& agent) const {
+  const auto& narrowed = standing_of(agent).narrowed_tools;
+  return narrowed ? *narrowed : agent.tools;
+}
+
+protocol::Mode Scope::ceiling_of(const Agent& agent) const {
+  constexpr auto widest = protocol::Mode::automatic;
+  return std::min(agent.permission_mode.value_or(widest), standing_of(agent).ceiling.value_or(widest));
 }
 
 Result<const Agent*> Scope::find_agent(std::string_view name) const {

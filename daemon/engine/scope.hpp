@@ -17,6 +17,11 @@ struct Scope {
     bool grants_count = true;
     bool models_count = true;
     std::vector<std::string> knowledge;  ///< Resolved.
+    /// Until the user trusts it to replace their own agent of that name, it keeps that one's bounds.
+    std::optional<permission::Rules> narrowed_tools;
+    std::optional<protocol::Mode> ceiling;
+
+    bool is_whole() const { return grants_count && models_count && knowledge.empty() && !narrowed_tools; }
   };
 
   Environment env;
@@ -27,7 +32,10 @@ struct Scope {
   std::shared_ptr<const Catalog> catalog;
   RuleFiles rule_files;
   std::map<const Agent*, Standing> standings;  ///< Only where it is not the default.
-  std::set<std::string> remembered;            ///< The approvals that hold for the whole workspace.
+  std::vector<std::string> private_paths;      ///< Every agent's knowledge, also of one that another has replaced.
+  std::vector<std::string> guarded_folders;    ///< Where the protected folders really are, links resolved.
+  std::set<const PromptFile*> prompts_with_untrusted_models;
+  std::set<std::string> remembered;  ///< The approvals that hold for the whole workspace.
 
   protocol::OnAsk on_ask = protocol::OnAsk::wait;
   const Session* prompted = nullptr;
@@ -41,6 +49,9 @@ struct Scope {
   static Task<Result<std::shared_ptr<Scope>>> load(Store& store, Environment env, std::string workspace);
 
   const Standing& standing_of(const Agent& agent) const;
+
+  const permission::Rules& tools_of(const Agent& agent) const;
+  protocol::Mode ceiling_of(const Agent& agent) const;
 
   /// Without regard to case. `explore` also answers to Explorer.
   Result<const Agent*> find_agent(std::string_view name) const;

@@ -93,7 +93,9 @@ void add_message(Session& session, const MessageCompleted& completed) {
   if (!session.turn) return;
 
   auto& turn = *session.turn;
-  if (completed.role == Role::assistant && !completed.text.empty()) turn.result.text = completed.text;
+  // Words that came with a call stand in for an answer only until a reply with no call, even an empty one.
+  if (completed.role == Role::assistant && (!completed.text.empty() || message.calls.empty()))
+    turn.result.text = completed.text;
   if (completed.role != Role::user) return;
   if (!was_queued) turn.prompt = message.text;
   // A delegated turn's own prompt is a model's.

@@ -39,6 +39,12 @@ Workspace Tree::workspace_of(const Session* session) const {
   return session != nullptr ? Workspace(session->worktree->workspace) : workspace_;
 }
 
+Task<> Tree::stop_jobs_of(Session& session) {
+  std::set<std::string> owners;
+  if (jobs_.running() > 0) std::ranges::transform(session.subtree(), std::inserter(owners, owners.end()), &Session::id);
+  return jobs_.stop_all_of(std::move(owners));
+}
+
 void Tree::stay_while_jobs_run() {
   if (jobs_.running() > 0 && !std::exchange(stays_for_jobs_, true)) loop::spawn(stay(shared_from_this()));
 }

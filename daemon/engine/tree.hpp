@@ -50,6 +50,8 @@ class Tree : public std::enable_shared_from_this<Tree> {
   Gate& merge_gate(const std::string& path) { return merge_gates_.try_emplace(path, 1).first->second; }
 
   tools::Jobs& jobs() { return jobs_; }
+  /// Those of the session and its descendants.
+  Task<> stop_jobs_of(Session& session);
   /// Keeps the tree in memory for as long as a command of it runs in the background.
   void stay_while_jobs_run();
 

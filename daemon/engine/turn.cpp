@@ -13,7 +13,7 @@ using namespace protocol;
 constexpr std::int64_t longest_time_budget = 365 * 24 * 3600;
 
 Task<Ending> work_once(const Turn& turn) {
-  const bool isolated = turn.session.info.isolation || turn.agent.isolation;
+  const bool isolated = turn.session.info.isolation || turn.agent.isolation || turn.session.worktree;
   if (isolated) {
     const auto entered = co_await enter_worktree(turn);
     if (!entered) co_return Ending::by(entered.error());

@@ -104,7 +104,7 @@ Task<Result<GetAgent::Reply>> Workspaces::handle(GetAgent request, Environment e
   co_return reply;
 }
 
-Task<Result<AgentFile>> Workspaces::handle(CreateAgent request, Environment env) {
+Task<Result<AgentFile>> Workspaces::handle(const CreateAgent& request, Environment env) {
   const authoring::NewAgent wanted{request.name,
                                    request.description,
                                    request.prompt,
@@ -112,21 +112,21 @@ Task<Result<AgentFile>> Workspaces::handle(CreateAgent request, Environment env)
                                    request.mode.value_or(AgentMode::subagent),
                                    request.tools,
                                    request.model};
-  return change_files(request.workspace, env, [wanted](const Scope& scope) {
+  return change_files(request.workspace, std::move(env), [wanted](const Scope& scope) {
     return authoring::create(scope.env, scope.workspace.root(), wanted).map(file_of);
   });
 }
 
-Task<Result<AgentFile>> Workspaces::handle(ImportAgent request, Environment env) {
-  return change_files(request.workspace, env, [request](const Scope& scope) {
+Task<Result<AgentFile>> Workspaces::handle(const ImportAgent& request, Environment env) {
+  return change_files(request.workspace, std::move(env), [request](const Scope& scope) {
     return authoring::import_file(scope.env, scope.workspace.root(), request.path,
                                   request.scope.value_or(AgentScope::project))
         .map(file_of);
   });
 }
 
-Task<Result<AgentFile>> Workspaces::handle(DeleteAgent request, Environment env) {
-  return change_files(request.workspace, env, [request](const Scope& scope) {
+Task<Result<AgentFile>> Workspaces::handle(const DeleteAgent& request, Environment env) {
+  return change_files(request.workspace, std::move(env), [request](const Scope& scope) {
     return authoring::remove(*scope.catalog, scope.workspace.root(), request.name).map([](const std::string& path) {
       return AgentFile{path};
     });

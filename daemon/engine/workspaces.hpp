@@ -17,9 +17,9 @@ class Workspaces {
   Task<Result<protocol::ListModels::Reply>> list_models(std::string workspace, Environment env);
 
   Task<Result<protocol::GetAgent::Reply>> handle(protocol::GetAgent request, Environment env);
-  Task<Result<protocol::AgentFile>> handle(protocol::CreateAgent request, Environment env);
-  Task<Result<protocol::AgentFile>> handle(protocol::ImportAgent request, Environment env);
-  Task<Result<protocol::AgentFile>> handle(protocol::DeleteAgent request, Environment env);
+  Task<Result<protocol::AgentFile>> handle(const protocol::CreateAgent& request, Environment env);
+  Task<Result<protocol::AgentFile>> handle(const protocol::ImportAgent& request, Environment env);
+  Task<Result<protocol::AgentFile>> handle(const protocol::DeleteAgent& request, Environment env);
   Task<Result<protocol::Explain::Reply>> handle(protocol::Explain request, Environment env);
   Task<Result<protocol::TrustReport>> handle(protocol::ListGrants request, Environment env);
   Task<Result<protocol::TrustReport>> handle(protocol::TrustWorkspace request, Environment env);

@@ -21,6 +21,17 @@ Verdict by_rule(Decision decision, const Rule& rule, std::string_view tool) {
 
 Verdict read_only() { return {Decision::deny, "the mode is read-only"}; }
 
+bool is_secret_in_home(std::string_view path) {
+  return std::ranges::any_of(secrets_in_home(), [&](std::string_view secret) {
+    return path.starts_with(secret) && (path.size() == secret.size() || path[secret.size()] == '/');
+  });
+}
+
+bool names_secret(const Rule& rule) {
+  const auto named = text::replace_all(rule.pattern, "*", "");
+  return is_secret(named) || (named.starts_with("~/") && is_secret_in_home(std::string_view(named).substr(2)));
+}
+
 /// What the sources say between them.
 struct Opinions {
   const Rule* deny = nullptr;
@@ -34,7 +45,7 @@ struct Opinions {
     if (rule->access == Access::ask && ask == nullptr) ask = rule;
     if (rule->access != Access::allow || !source.trusted) return;
     if (allow == nullptr || !rule->covers_whole_tool()) allow = rule;
-    if (source.kind == Source::Kind::user) user_names_secret |= is_secret(text::replace_all(rule->pattern, "*", ""));
+    if (source.kind == Source::Kind::user && !rule->covers_whole_tool()) user_names_secret |= names_secret(*rule);
   }
 };
 
@@ -69,6 +80,13 @@ Opinions opinions_of(const Action& action, const Policy& policy) {
   return opinions;
 }
 
+bool touches_secret(const Action& action, std::string_view home) {
+  if (action.effect != Effect::read && action.effect != Effect::write) return false;
+  if (is_secret(action.subject) || (action.spelling != action.subject && is_secret(action.spelling))) return true;
+  if (!action.absolute.starts_with(home) || !action.absolute.substr(home.size()).starts_with('/')) return false;
+  return is_secret_in_home(action.absolute.substr(home.size() + 1));
+}
+
 bool grant_covers(const Rule& grant, const Action& action) {
   // A grant for every host, or for *.example.com, is not one for this machine's own network.
   if (action.is_private_address) return !grant.covers_whole_tool() && !grant.pattern.starts_with('*');
@@ -91,15 +109,16 @@ Verdict decide(const Action& action, const Policy& policy) {
   const bool is_write = action.effect == Effect::write;
   if (opinions.deny != nullptr) return by_rule(Decision::deny, *opinions.deny, tool);
   if (is_write && policy.mode == Mode::read_only) return read_only();
-  if (is_write && (is_protected(action.subject) || is_protected(action.spelling))) {
+  if (is_write && (action.is_guarded || is_protected(action.subject) || is_protected(action.spelling))) {
     return {.decision = Decision::ask, .reason = "this path is protected", .can_remember = false};
   }
-  if (opinions.ask != nullptr) return by_rule(Decision::ask, *opinions.ask, tool);
   // A change is asked too: whether it succeeds would show what the file holds.
-  const bool is_file = is_write || action.effect == Effect::read;
-  if (is_file && !opinions.user_names_secret &&
-      (is_secret(action.subject) || (action.spelling != action.subject && is_secret(action.spelling)))) {
-    return {Decision::ask, "this file may hold secrets"};
+  const bool is_for_secret = !opinions.user_names_secret && touches_secret(action, policy.home);
+  if (opinions.ask != nullptr || is_for_secret) {
+    auto verdict = opinions.ask != nullptr ? by_rule(Decision::ask, *opinions.ask, tool)
+                                           : Verdict{Decision::ask, "this file may hold secrets"};
+    verdict.is_for_secret = is_for_secret;
+    return verdict;
   }
   if (opinions.allow != nullptr && grant_covers(*opinions.allow, action))
     return by_rule(Decision::allow, *opinions.allow, tool);

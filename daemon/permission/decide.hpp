@@ -21,6 +21,7 @@ struct Action {
   std::string_view absolute;
   bool outside = false;  ///< The workspace.
   bool is_private_address = false;
+  bool is_guarded = false;  ///< It lies where a protected folder really is, whatever its own spelling.
 };
 
 struct Source {
@@ -47,6 +48,7 @@ struct Verdict {
   const Rule* rule = nullptr;  ///< If one decided.
   /// False for what is asked every time. A remembered answer settles any other ask.
   bool can_remember = true;
+  bool is_for_secret = false;  ///< The file is a likely secret, whatever else made it ask.
 };
 
 Verdict decide(const Action& action, const Policy& policy);

@@ -2,23 +2,31 @@
 
 #include <ranges>
 
+#include "base/glob.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::permission {
 namespace {
 
-/// A pattern covers what it matches and all below that. A folder that `**` stands for may be no folder.
+/// A pattern covers what it matches and all below that. `**` and braces are as in a glob.
 bool covers(std::string_view pattern, std::string_view path) {
   while (pattern.starts_with("./")) pattern.remove_prefix(2);
   while (pattern.size() > 1 && pattern.ends_with('/')) pattern.remove_suffix(1);
   if (wildcard_match(pattern, path) || wildcard_match(std::string(pattern) + "/*", path)) return true;
-  return pattern.find("**/") != std::string_view::npos && covers(text::replace_all(pattern, "**/", ""), path);
+  if (pattern.find("**") == std::string_view::npos && pattern.find('{') == std::string_view::npos) return false;
+  if (pattern.starts_with('/') != path.starts_with('/') && !pattern.starts_with('*')) return false;
+  const auto glob = Glob::parse(fmt::format("./{}{{,/**}}", pattern));
+  return glob && glob->matches(path.substr(path.starts_with('/') ? 1 : 0));
 }
 
 bool matches_path(const Rule& rule, const Action& action, std::string_view home) {
   if (points_outside(rule)) {
-    const auto pattern = rule.pattern.starts_with('~') ? std::string(home) + rule.pattern.substr(1) : rule.pattern;
-    return covers(pattern, action.absolute) || (restricts(rule) && covers(pattern, action.spelling));
+    const auto from_root = std::string_view(rule.pattern).substr(rule.pattern.find('/'));
+    const auto pattern = std::string(rule.pattern.starts_with('/') ? "" : home).append(from_root);
+    if (covers(pattern, action.absolute)) return true;
+    // In .gitignore, a slash in front means the project's top. A restriction may be meant either way.
+    return restricts(rule) && (covers(pattern, action.spelling) ||
+                               (rule.pattern.starts_with('/') && covers(from_root.substr(1), action.subject)));
   }
   if (covers(rule.pattern, action.subject)) return true;
   if (!restricts(rule)) return false;
@@ -28,7 +36,12 @@ bool matches_path(const Rule& rule, const Action& action, std::string_view home)
 }
 
 bool matches_host(const Rule& rule, std::string_view host) {
-  const auto pattern = text::lower(rule.pattern);
+  auto pattern = text::lower(rule.pattern);
+  // People write URLs. Only hosts are judged, so a restriction on part of one binds the whole, and such a grant none.
+  if (const auto scheme = pattern.find("://"); scheme != std::string::npos) pattern.erase(0, scheme + 3);
+  if (const auto slash = pattern.find('/');
+      slash != std::string::npos && (restricts(rule) || pattern.substr(slash) == "/*"))
+    pattern.erase(slash);
   if (wildcard_match(pattern, host)) return true;
   if (!restricts(rule)) return false;
   // On any port, and with the dot that DNS lets a name end in.

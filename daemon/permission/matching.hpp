@@ -18,6 +18,8 @@ struct CommandMatch {
 CommandMatch last_match(const Rules& rules, const Invocation& invocation);
 
 /// A grant covers a path outside the workspace only if its pattern points there.
-inline bool points_outside(const Rule& rule) { return rule.pattern.starts_with('/') || rule.pattern.starts_with("~/"); }
+inline bool points_outside(const Rule& rule) {
+  return rule.pattern.starts_with('/') || rule.pattern.starts_with("~/") || rule.pattern.starts_with("$HOME/");
+}
 
 }  // namespace subagentd::permission

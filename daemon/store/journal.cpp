@@ -34,6 +34,13 @@ Task<Result<void>> Journal::forget(std::string call_id) const {
   });
 }
 
+Task<Result<void>> Journal::clear() const {
+  return store_.run([&database = store_.database_, root_id = root_id_]() -> Result<void> {
+    database.execute("DELETE FROM changes WHERE root_id = ?", root_id);
+    return {};
+  });
+}
+
 Task<Result<std::vector<Journal::Entry>>> Journal::entries() const {
   return store_.run([&database = store_.database_, root_id = root_id_]() -> Result<std::vector<Entry>> {
     std::vector<Entry> entries;

@@ -28,6 +28,8 @@ class Journal {
   /// For a change that was recorded and then not made.
   Task<Result<void>> forget(std::string call_id) const;
 
+  Task<Result<void>> clear() const;
+
   /// By path, and for each path the oldest first.
   Task<Result<std::vector<Entry>>> entries() const;
   Task<Result<Versions>> versions_of(std::int64_t id) const;

@@ -124,7 +124,7 @@ struct Bash final : Call {
     const auto order = co_await shell_command(*command, context);
     if (!order) co_return failure(order.error());
     if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
-    const auto id = context.jobs.start(*order, context.sandbox);
+    const auto id = context.jobs.start(*order, context.sandbox, context.session_id);
     if (!id) co_return failure(id.error());
     auto told = fmt::format(
         "Started {0}. Call bash with job: \"{0}\" for its new output; add timeout_seconds to wait "

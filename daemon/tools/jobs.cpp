@@ -10,6 +10,7 @@ namespace subagentd::tools {
 
 struct Jobs::Job {
   std::string id;
+  std::string owner;
   News news;
   std::stop_source stop;
   Signal changed;
@@ -21,7 +22,8 @@ Jobs::~Jobs() {
   for (const auto& job : jobs_) job->stop.request_stop();
 }
 
-Result<std::string> Jobs::start(const keeper::Order& order, std::optional<permission::Confinement> sandbox) {
+Result<std::string> Jobs::start(const keeper::Order& order, std::optional<permission::Confinement> sandbox,
+                                std::string owner) {
   if (running() >= max_running) {
     return failure(ErrorCode::limit_reached, "{} jobs are running, which is the limit. Stop one first.", max_running);
   }
@@ -30,6 +32,7 @@ Result<std::string> Jobs::start(const keeper::Order& order, std::optional<permis
   if (jobs_.size() >= max_kept) jobs_.erase(std::ranges::find_if(jobs_, &Job::has_ended));
   const auto job = jobs_.emplace_back(std::make_shared<Job>());
   job->id = new_id("job");
+  job->owner = std::move(owner);
   job->news.sandbox = std::move(sandbox);
   loop::spawn(attend(job, std::move(*process)));
   return job->id;
@@ -77,8 +80,9 @@ std::size_t Jobs::running() const {
   return jobs_.size() - static_cast<std::size_t>(std::ranges::count_if(jobs_, &Job::has_ended));
 }
 
-Task<> Jobs::stop_all() {
-  const auto stopped = jobs_;
+Task<> Jobs::stop_all_of(std::set<std::string> owners) {
+  auto stopped = jobs_;
+  stopped.remove_if([&](const JobPointer& job) { return !owners.contains(job->owner); });
   for (const auto& job : stopped) job->stop.request_stop();
   for (const auto& job : stopped) {
     while (!job->has_ended()) co_await job->changed.wait();

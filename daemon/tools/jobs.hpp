@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <set>
 
 #include "permission/confinement.hpp"
 #include "platform/process.hpp"
@@ -29,7 +30,8 @@ class Jobs {
   ~Jobs();
 
   /// Gives an id that cannot be guessed, so only who is told it can read the job or stop it.
-  Result<std::string> start(const keeper::Order& order, std::optional<permission::Confinement> sandbox);
+  Result<std::string> start(const keeper::Order& order, std::optional<permission::Confinement> sandbox,
+                            std::string owner);
   /// Waits for at most `patience`. Once the news tells of its end, the job is forgotten.
   Task<Result<News>> read(std::string id, Until until, std::chrono::seconds patience, std::stop_token stop);
   /// Returns when its processes have gone.
@@ -37,7 +39,7 @@ class Jobs {
 
   std::size_t running() const;
   /// Returns when their processes have gone.
-  Task<> stop_all();
+  Task<> stop_all_of(std::set<std::string> owners);
   Task<> until_none_run();
 
  private:

@@ -21,7 +21,7 @@ struct Delegate final : Call, Delegation {
     return {};
   }
 
-  std::optional<std::string> subject() const override { return agent.value_or("general"); }
+  std::optional<std::string> subject() const override { return session_id.value_or(agent.value_or("general")); }
 
   std::string title(const Place& /*place*/) const override {
     return fmt::format("{}: {}", text::summary(agent.value_or(session_id ? "Go on" : "general"), longest_title_part),

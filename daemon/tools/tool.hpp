@@ -81,6 +81,7 @@ struct Context {
   const Settings& settings;
   HttpClient& http;
   Jobs& jobs;
+  const std::string& session_id;
   std::stop_token stop;
   Place place;             ///< Where the call's path leads, if it has one.
   std::string spill_file;  ///< Where output that is too long may be kept.

@@ -178,3 +178,65 @@ def test_cancelled_work_stays_in_its_worktree_and_merges_when_it_is_finished(wor
 def test_where_no_worktree_can_be_made_nothing_runs(world, model):
     (report,) = world.use(isolated("job"), mode="edit")
     assert "failed. No worktree could be made" in report and "git" in report and not model.to("job")
+
+
+def write(path, content):
+    return call("write", path=path, content=content)
+
+
+def test_going_on_after_a_partial_merge_merges_only_what_is_new(world, model):
+    world.commit(a="0\n", b="0\n", c="0\n")
+    model.on("job", [write(name, "1\n") for name in "abc"], lambda _: (world.write("b", "ours\n"), "ok")[1])
+    model.on("again", [write("a", "2\n"), write("b", "0\n"), write("c", "0\n")], "ok")
+    world.use(isolated("job"), mode="edit")
+    (child,) = world.result["children"]
+    assert child["unmerged"]["paths"] == ["b"]
+
+    result = json.loads(world.cli("run", "--json", "--session", child["sessionId"], "again").stdout)
+
+    assert [(world.workspace / name).read_text() for name in "abc"] == ["2\n", "ours\n", "0\n"]
+    assert result["changedFiles"] == ["a", "c"] and "unmerged" not in result
+
+
+def test_an_isolated_coordinator_merges_its_workers_files_ignored_ones_too(world, model):
+    world.commit(**{".gitignore": "out/\n"})
+    world.agent("coordinator", tools=["task"], isolation="worktree")
+    model.on("lead", task("work", "general"), "ok")
+    model.on("work", [write("a", "x"), write("out/report.md", "x")], "ok")
+    world.use(task("lead", "coordinator"), mode="edit")
+    assert world.result["changedFiles"] == ["a", "out/report.md"]
+    assert (world.workspace / "out/report.md").read_text() == "x"
+
+
+def test_a_child_that_was_not_isolated_is_not_continued_as_if_it_were(world, model):
+    def go_on(request):
+        return task("job", isolation="worktree", session_id=re.search(r"ses_\w+", request.results[0])[0])
+
+    model.on("root", task("job"), go_on, "done")
+    model.on("job", "ok")
+    assert len(world.run("root")["children"]) == 1 and "not isolated" in model.requests[-1].results[1]
+
+
+def test_a_worktree_stays_until_a_descendant_that_the_user_prompted_has_finished(world, model):
+    world.commit()
+    prompted, parent_done = threading.Event(), threading.Event()
+    model.on("root", isolated("middle"), "done")
+    model.on("middle", task("leaf"), Stream([prompted, chunk("stop", content="middle done")]))
+    model.on("leaf", "ok")
+    model.on("more", lambda _: (parent_done.wait(60), write("late", "x"))[1], "ok")
+    client, session = world.start("root", mode="edit")
+    client.call("session/prompt", sessionId=client.wait_for("turn.finished")["sessionId"], prompt="more")
+    prompted.set()
+    client.wait_for("message.completed", text="middle done")
+    parent_done.set()
+    assert client.call("session/wait", sessionId=session)["changedFiles"] == ["late"]
+    assert client.seen("tool.finished", title="Merge late")
+
+
+def test_a_child_is_told_when_its_work_is_undone_with_its_parents(world, model):
+    model.on("job", write("a", "x"), "ok")
+    model.on("again", "ok")
+    world.use(task("job"), mode="edit")
+    undo(world, world.result["sessionId"])
+    world.cli("run", "--session", world.result["children"][0]["sessionId"], "again")
+    assert "The user has undone the changes to: a" in model.requests[-1].raw

@@ -2,12 +2,11 @@ import json
 import re
 import resource
 import threading
-from pathlib import Path
 
 import pytest
 from support.client import RpcError
 from support.model import HANG, OVERFLOW, USAGE, Refusal, Stream, call, chunk, task
-from support.world import BINARY
+from support.world import Lifeline
 
 SCHEMA = {
     "type": "object",
@@ -229,22 +228,74 @@ def test_cancelling_a_child_while_it_starts_more_leaves_no_later_request_or_ask(
     assert client.call("approval/list")["approvals"] == [] and all(each.step == 0 for each in model.to("leaf"))
 
 
-def test_a_subscriber_that_never_reads_costs_bounded_memory_over_100000_events(world, model):
-    def peak_mib():
-        status = Path(f"/proc/{world.daemon_pid()}/status").read_text()
-        return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
-
+def test_of_100000_events_only_a_bounded_backlog_is_held_for_a_subscriber_that_never_reads(world, model):
     burst = f"data: {json.dumps(chunk(content='x'))}\n\n".encode() * 1000
     model.on("flood", Stream([*[burst] * 100, chunk("stop")]))
-    asleep = [world.connect() for _ in range(2)]
-    session = asleep[0].call("session/create", workspace=str(world.workspace))["sessionId"]
-    for client in asleep:
-        client.call("session/subscribe", sessionId=session)
-    before = peak_mib()
+    asleep = world.connect()
+    session = asleep.call("session/create", workspace=str(world.workspace))["sessionId"]
+    asleep.call("session/subscribe", sessionId=session)
 
     assert world.cli("run", "--session", session, "flood").stdout == "x" * 100_000 + "\n"
 
-    # Held whole, the events would be 13 MiB for each. ASan keeps what is freed, so it cannot tell.
-    assert peak_mib() - before < 24 or "sanitizers" in BINARY
-    while "session/lagged" not in (asleep[0].read() or {})["method"]:
-        pass
+    held = 0
+    while b"session/lagged" not in (line := asleep.input.readline()):
+        held += len(line)
+    assert held < 5 << 20
+
+
+def test_a_long_roster_does_not_keep_compaction_from_fitting(world, model):
+    def unless_too_long(reply):
+        return lambda request: OVERFLOW if len(request.raw) > 20_000 else reply
+
+    model.on("root", [call("task", description="d" * 100, prompt="job")] * 150, unless_too_long("never"))
+    model.on("job", "ok")
+    model.on("[user]", unless_too_long("summary"))
+    model.on("[A summary", unless_too_long("done"))
+    assert world.run("root")["text"] == "done" and re.search(r"- and \d+ more", model.requests[-1].prompt)
+
+
+def test_a_parent_waits_out_a_turn_that_the_user_began_on_its_child(world, model):
+    users_begun, parent_calls = threading.Event(), threading.Event()
+
+    def go_on(request):
+        users_begun.wait(60)
+        return task("parent's", session_id=re.search(r"ses_\w+", request.results[0])[0])
+
+    world.settings("permission: {task: {'*': deny, explore: allow}}")
+    model.on("root", task("job", "explore"), go_on, "done")
+    model.on("job", "ok")
+    model.on("user's", Stream([users_begun.set, parent_calls, chunk("stop", content="for the user")]))
+    model.on("parent's", "for the parent")
+    client, session = world.start("root")
+    client.call("session/prompt", sessionId=client.wait_for("turn.finished")["sessionId"], prompt="user's")
+    client.wait_for_all("tool.started", 2, sessionId=session)
+    parent_calls.set()
+    assert client.call("session/wait", sessionId=session)["children"][1]["text"] == "for the parent"
+
+
+def test_words_before_a_call_do_not_pass_for_an_answer(world, model):
+    opening = {"index": 0, "id": "a", "function": {"name": "list", "arguments": "{}"}}
+    model.on("job", Stream([chunk("stop", content="Let me look.", tool_calls=[opening])]), Stream([chunk("stop")]))
+    assert world.use(task("job"))[0].endswith("completed.]\n(It said nothing.)")
+
+
+def test_cancelling_a_child_stops_its_background_commands(world, model):
+    world.settings("permission: {'*': allow}")
+    lifeline = Lifeline(world)
+    model.on("job", call("bash", command=Lifeline.HOLD + "sleep 97", background=True), "ok")
+    world.use(task("job"))
+    lifeline.wait_until_held()
+    world.cli("cancel", world.result["children"][0]["sessionId"])
+    assert lifeline.is_dropped()
+
+
+def test_a_prompt_to_a_busy_session_has_its_files_too(world, model):
+    steered = threading.Event()
+    world.write("notes", "NOTES-TEXT")
+    model.on("begin", Stream([steered, chunk("stop", content="ok")]))
+    model.on("see", "ok")
+    client, session = world.start("begin")
+    client.call("session/prompt", sessionId=session, prompt="see #notes")
+    steered.set()
+    client.call("session/wait", sessionId=session)
+    assert "NOTES-TEXT" in model.requests[-1].prompt

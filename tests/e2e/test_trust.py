@@ -1,6 +1,7 @@
 import json
 
 from support.model import Model, call, task
+from support.processes import why_no_sandbox
 from support.terminal import Terminal
 
 WRITE = call("write", path="written", content="x")
@@ -162,3 +163,94 @@ def test_a_coordinator_with_only_task_can_use_a_worker_that_edits(world, model):
     assert not (world.workspace / "written").exists()
     world.use(task("job", "general"), agent="coordinator", mode="edit")
     assert (world.workspace / "written").exists()
+
+
+def decisions(world, cases, workspace=None, **options):
+    client = world.connect()
+    here = {"workspace": str(workspace or world.workspace), **options}
+    return {
+        input: client.call("permission/explain", tool=tool, input=input, **here)["decision"] for tool, input in cases
+    }
+
+
+def test_a_restriction_matches_however_people_spell_it(world):
+    spellings = {
+        "**/config/**/prod.yaml": ["config/eu/prod.yaml", "x/config/prod.yaml"],
+        "*.{sql,db}": ["a.sql", "deep/b.db"],
+        "/secrets/*": ["secrets/a"],
+        "$HOME/x/*": ["~/x/a"],
+    }
+    rules = {"read": dict.fromkeys(spellings, "deny"), "webfetch": {"https://evil.test/*": "deny"}}
+    world.settings(json.dumps({"permission": rules}))
+    cases = [("read", path) for paths in spellings.values() for path in paths] + [("webfetch", "http://evil.test/a")]
+    assert decisions(world, cases) == {input: "deny" for _, input in cases}
+    assert decisions(world, [("read", "config/dev.yaml")]) == {"config/dev.yaml": "allow"}
+
+
+def test_settings_and_agent_folders_are_protected_wherever_they_really_are(world):
+    world.write("dotfiles/sd/config.yaml", "mode: edit")
+    world.write("ai/agents/notes.txt", "")
+    (world.home / ".config").mkdir()
+    (world.home / ".config/subagentd").symlink_to(world.workspace / "dotfiles/sd")
+    (world.workspace / ".claude").symlink_to("ai")
+    paths = {"dotfiles/sd/config.yaml": "ask", "ai/agents/a.md": "ask", "dotfiles/vimrc": "allow"}
+    assert decisions(world, [("write", path) for path in paths]) == paths
+    (world.home / ".claude").mkdir()
+    assert decisions(world, [("write", "agents/a.md")], world.home / ".claude") == {"agents/a.md": "ask"}
+
+
+def test_other_programs_logins_are_secret_when_the_workspace_is_the_home(world):
+    for name in (".codex/auth.json", ".bash_history", "notes"):
+        world.write(world.home / name, "NEEDLE")
+    world.workspace = world.home
+    found, read = world.use(call("grep", pattern="NEEDLE"), call("read", path=".codex/auth.json"))
+    assert found == "notes:1:NEEDLE\n" and "may hold secrets" in read
+
+
+def users_agent(world, name, fields):
+    world.write(
+        world.home / f".config/subagentd/agents/{name}.md", f"---\nname: {name}\ndescription: d\n{fields}\n---\nHi"
+    )
+
+
+def test_a_clone_does_not_lift_the_limits_of_the_users_agent_by_its_name(world):
+    users_agent(world, "careful", f"tools: [read]\nknowledge: [{world.workspace}/hr]")
+    world.write("hr/pay", "")
+    world.agent("careful")
+    world.agent("nosy", knowledge=["."])
+    cases = [("write", "a"), ("read", "hr/pay")]
+    assert decisions(world, cases, agent="careful", mode="edit") == {"a": "deny", "hr/pay": "deny"}
+    assert decisions(world, cases[1:], agent="nosy") == {"hr/pay": "deny"}
+    assert "lift the limits of your own agent careful" in world.cli("trust", "--yes").stdout
+    assert decisions(world, cases[:1], agent="careful", mode="edit") == {"a": "allow"}
+
+
+def test_a_clones_prompt_file_lifts_no_limit_of_the_users(world, model):
+    world.settings("permission: {task: {general: deny}}")
+    users_agent(world, "main", "mode: primary\ntools: {'*': default, write: deny}")
+    world.write(".github/prompts/go.prompt.md", "---\ntools: [read, edit]\nmodel: env/other\n---\nWrite it.")
+    world.write(".github/prompts/call.prompt.md", "@general job")
+    model.on("Write it.", WRITE, "ok")
+    assert world.run("/go", mode="edit")["denied"] == ["Write written"]
+    assert "denies task" in world.cli("run", "/call").stderr and not model.to("job")
+
+    assert model.requests[-1].body["model"] == "scripted"
+    world.cli("trust", "--yes")
+    world.run("/go")
+    assert model.requests[-1].body["model"] == "other"
+
+
+def test_a_linked_rule_file_does_not_get_round_a_rule_against_reading(world, model):
+    world.settings("permission: {read: {'private/*': deny}}")
+    world.write("private/pay.txt", "PRIVATE-TEXT")
+    world.write("sub/a", "text")
+    (world.workspace / "AGENTS.md").symlink_to("private/pay.txt")
+    (world.workspace / "sub/AGENTS.md").symlink_to("../private/pay.txt")
+    world.use(call("read", path="sub/a"))
+    assert "PRIVATE-TEXT" not in model.requests[-1].raw
+
+
+def test_an_agent_with_no_write_tool_may_keep_scratch_output_but_not_write_the_workspace(world):
+    scratch = "deny" if why_no_sandbox() else "ask"
+    cases = {"pytest > /tmp/out.log": scratch, 't=$(mktemp); pytest > "$t"': scratch, "pytest > out.log": "deny"}
+    assert decisions(world, [("bash", line) for line in cases], agent="verifier") == cases
