@@ -30,7 +30,7 @@ std::string table_of(const std::vector<SessionInfo>& sessions, bool with_workspa
 Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options) {
   ListSessions query{.limit = options.limit};
   query.parent_id = options.parent;
-  if (!options.all_workspaces && !options.parent) query.workspace = ".";
+  if (!options.all_workspaces && !options.parent) query.workspace.emplace(".");
   const auto page = call_once(host, common, query);
   if (!page) return failure(page.error());
 

@@ -42,7 +42,7 @@ Result<std::vector<std::string>> list_ignored(const Git& git) {
 }
 
 /// Adds the repository at `place`, and returns the folders in it that may be repositories too.
-Result<Paths> add_repository(Listing& listing, const Git& git, const std::string& place) {
+Result<Paths> add_repository(GitListing& listing, const Git& git, const std::string& place) {
   const auto tracked = git.records({"ls-files", "-z", "--stage"});
   const auto untracked = git.records({"ls-files", "-z", "--others", "--exclude-standard"});
   const auto ignored = list_ignored(git);
@@ -69,8 +69,8 @@ Result<Paths> add_repository(Listing& listing, const Git& git, const std::string
 
 }  // namespace
 
-Result<Listing> list_working_tree(const std::string& folder, const Environment& env) {
-  Listing listing;
+Result<GitListing> list_working_tree(const std::string& folder, const Environment& env) {
+  GitListing listing;
   WorkingFiles working(folder);
   for (std::vector<std::string> pending{""}; !pending.empty();) {
     const auto place = std::move(pending.back());

@@ -13,14 +13,14 @@ namespace subagentd {
 using Paths = std::set<std::string, std::less<>>;
 
 /// The paths that git sees under a folder, relative to it, those of submodules and nested repositories included.
-struct Listing {
+struct GitListing {
   Paths files;    ///< Tracked, even if since deleted, or untracked.
   Paths ignored;  ///< Files and whole folders.
   /// By the folder where each was found: empty for the outermost, else ending in a slash.
   std::map<std::string, Repository> repositories;
 };
 
-Result<Listing> list_working_tree(const std::string& folder, const Environment& env);
+Result<GitListing> list_working_tree(const std::string& folder, const Environment& env);
 
 /// A file or link as it is on disk.
 struct FileStatus {

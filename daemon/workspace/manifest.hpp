@@ -14,7 +14,7 @@ struct Manifest {
 
   std::map<std::string, File, std::less<>> files;
   Paths ignored;
-  Paths repositories;  ///< The keys of Listing::repositories.
+  Paths repositories;  ///< The keys of GitListing::repositories.
   Paths lenders;       ///< The object folders from which blobs were borrowed.
 
   /// Whether `path` was ignored, or lies in a folder that was.
