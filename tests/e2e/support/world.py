@@ -65,6 +65,7 @@ class World:
         # A daemon that was started on demand has no standard error to report to.
         for sanitizer in ("ASAN", "UBSAN", "TSAN"):
             self.env[f"{sanitizer}_OPTIONS"] = f"log_path={self.root}/sanitizer"
+        self.env["LSAN_OPTIONS"] = f"suppressions={Path(__file__).with_name('lsan.supp')}:print_suppressions=0"
         self.clients = []
         self.processes = []
 
