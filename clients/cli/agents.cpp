@@ -22,7 +22,8 @@ std::string table_of(const std::vector<AgentInfo>& agents) {
   std::size_t name_columns = 4;
   for (const auto& agent : agents) name_columns = std::max(name_columns, width_of(fit(agent.name, widest_name)));
   const auto room = std::max<std::size_t>(screen_size().columns, name_columns + 64) - name_columns - 34;
-  const auto row = [&](std::string_view name, std::string_view scope, std::string_view dialect, std::string_view mode, std::string_view description) {
+  const auto row = [&](std::string_view name, std::string_view scope, std::string_view dialect, std::string_view mode,
+                       std::string_view description) {
     return fmt::format("{}  {:<8}  {:<9}  {:<8}  {}\n", padded(name, name_columns), scope, dialect, mode,
                        fit(description, room));
   };
