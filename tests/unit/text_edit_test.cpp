@@ -106,8 +106,8 @@ TEST_CASE("whatever the bytes, an edit changes what is shown as it says, and no 
     const auto middle = some(5, kinds);
     const auto after = "> " + some(6, kinds);
     const auto new_text = "<" + some(5, 6) + ">";
-    const auto result = edited(before + middle + after, "<" + shown(middle) + ">", new_text);
-    REQUIRE((result != "refused" || !is_utf8(before + middle + after)));
+    const auto result = edited(fmt::format("{}{}{}", before, middle, after), "<" + shown(middle) + ">", new_text);
+    REQUIRE((result != "refused" || !is_utf8(fmt::format("{}{}{}", before, middle, after))));
     if (result == "refused") continue;
     ++made;
     REQUIRE(result.starts_with(before));
