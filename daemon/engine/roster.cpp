@@ -63,10 +63,13 @@ std::string entry_of(const Agent& agent, std::size_t description_bytes) {
   return fmt::format("\n- {}{}{}{}", agent.name, condition, description.empty() ? "" : ": ", description);
 }
 
+/// Stops as soon as they are too long.
 std::string entries_of(const std::vector<const Agent*>& agents, std::size_t description_bytes) {
   std::string entries;
-  for (const auto* agent : agents)
+  for (const auto* agent : agents) {
+    if (entries.size() > max_roster_bytes) break;
     entries += entry_of(*agent, agent->scope == AgentScope::built_in ? max_entry_bytes : description_bytes);
+  }
   return entries;
 }
 
