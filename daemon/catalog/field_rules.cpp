@@ -18,8 +18,6 @@ using Tools = std::vector<std::string>;
 constexpr auto npos = std::string_view::npos;
 constexpr std::size_t max_rules = 2000;
 
-bool is_denial(const Rule& rule) { return rule.access == Access::deny; }
-
 /// The patterns in Claude's `Tool(...)`.
 std::vector<std::string> patterns_in(std::string_view argument, std::string_view tool) {
   auto patterns = split_at_commas(argument);

@@ -15,7 +15,6 @@ using permission::Rules;
 
 constexpr std::string_view any_mcp_tool = "mcp__*";
 
-bool is_denial(const Rule& rule) { return rule.access == Access::deny; }
 bool holds_back(const Rule& rule) { return is_denial(rule) || rule.access == Access::ask; }
 
 void append(Rules& rules, const Rules& more) {
