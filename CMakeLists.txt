@@ -75,7 +75,8 @@ add_layer(catalog daemon/catalog USES config SOURCES "${PROJECT_BINARY_DIR}/buil
 add_layer(store daemon/store USES workspace LIBRARIES SQLite::SQLite3)
 add_layer(model daemon/model USES config)
 add_layer(tools daemon/tools USES config workspace LIBRARIES LibXml2::LibXml2)
-add_layer(engine daemon/engine USES catalog model store tools)
+add_layer(setup daemon/setup USES model tools)
+add_layer(engine daemon/engine USES catalog model setup store tools)
 add_layer(server daemon/server USES engine)
 add_layer(cli clients/cli USES protocol LIBRARIES CLI11::CLI11 Threads::Threads)
 

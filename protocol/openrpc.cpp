@@ -77,6 +77,7 @@ RawJson openrpc_document() {
     out.array("methods", [&] {
       write_methods(out, Requests());
       write_method<Lagged>(out);
+      write_method<DownloadProgress>(out);
     });
     out.object("x-events", [&] { write_events(out, std::type_identity<EventBody>()); });
     out.object("components", [&] {

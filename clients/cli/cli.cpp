@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/setup.hpp"
 #include "cli/terminal.hpp"
 #include "protocol/messages/daemon_methods.hpp"
 
@@ -41,6 +42,7 @@ class CommandLine {
     add_sessions();
     add_agents();
     add_permissions();
+    add_setup();
     add_relays();
     add_rpc();
     add_daemon_commands();
@@ -182,6 +184,22 @@ class CommandLine {
     add_optional(explain, "--mode", explain_.mode, "Default: that of the settings");
   }
 
+  void add_setup() {
+    auto& setup = command("setup", "Find a model, or set one up on this machine", [this] {
+      return app_.get_subcommand("setup")->got_subcommand("jetbrains") ? set_up_jetbrains(host_, common_)
+                                                                       : set_up_model(host_, common_, setup_);
+    });
+    setup.add_flag("--local", setup_.local, "Set up a local model, even if there is another");
+    add_optional(setup, "--download", setup_.source, "Which one, as OWNER/REPOSITORY/FILE.gguf on Hugging Face");
+    setup.add_flag("-y,--yes", setup_.yes, "Do not ask before downloading");
+    add_hosting(setup);
+    setup.add_subcommand("jetbrains", "Register subagentd with JetBrains AI Assistant instead")->fallthrough();
+
+    auto& doctor = query(app_, "doctor", "Try the model, the programs and the sandbox; exit 1 if any fails",
+                         [this] { return run_doctor(host_, common_, setup_); });
+    add_optional(doctor, "--model", setup_.model, "Default: that of the settings");
+  }
+
   void add_relays() {
     add_hosting(command("stdio", "Speak JSON-RPC on standard input and output",
                         [this] { return relay(host_, common_, Speaking::native); }));
@@ -224,6 +242,7 @@ class CommandLine {
   AgentOptions agent_;
   TrustOptions trust_;
   ExplainOptions explain_;
+  SetupOptions setup_;
   ServeOptions serve_;
   std::int64_t idle_seconds_ = 0;
   std::string method_;

@@ -1,9 +1,9 @@
 // trust and explain.
 
 #include "cli/connection.hpp"
+#include "cli/interaction.hpp"
 #include "cli/terminal.hpp"
 #include "protocol/messages/workspace_methods.hpp"
-#include "protocol/text.hpp"
 
 namespace subagentd::cli {
 namespace {
@@ -38,14 +38,8 @@ Outcome trust_workspace(Host& host, const CommonOptions& common, const TrustOpti
   if (!report) return failure(report.error());
   auto shown = succeed_with(common.json ? encode(*report).text + '\n' : text_of(*report));
   if (!shown || options.list || report->waiting.empty()) return shown;
-  if (!options.yes) {
-    const auto answer = ask_line("Trust these? y/n > ");
-    if (!answer)
-      return failure(ErrorCode::denied,
-                     "Nothing was trusted: there is no terminal to ask at. --yes trusts what is shown above.");
-    if (text::lower(*answer) != "y" && text::lower(*answer) != "yes")
-      return failure(ErrorCode::denied, "Nothing was trusted.");
-  }
+  const auto agreed = options.yes ? Result<void>() : confirm("Trust these?", "Nothing was trusted");
+  if (!agreed) return failure(agreed.error());
   const auto trusted = connection.call(TrustWorkspace{{"."}, report->digest});
   if (!trusted) return failure(trusted.error());
   complain(trusted->waiting.empty() ? "Trusted. `subagentd trust --revoke` takes it back."

@@ -80,8 +80,10 @@ std::string free_path(const std::string& folder, std::string_view name) {
   return path;
 }
 
+enum class Writing : std::uint8_t { real, rehearsed };
+
 Result<protocol::AgentInfo> install(const Environment& env, std::string_view workspace, const Agent& agent,
-                                    AgentScope scope) {
+                                    AgentScope scope, Writing writing = Writing::real) {
   if (scope == AgentScope::built_in) return failure(ErrorCode::invalid_params, "The scope must be project or user.");
   const bool in_project = scope == AgentScope::project;
   const auto folder =
@@ -106,6 +108,7 @@ Result<protocol::AgentInfo> install(const Environment& env, std::string_view wor
   }
   const auto reading = catalog::read_agent_file(content, source);
   return loaded(reading, "The new file").and_then([&](const Agent* read_back) -> Result<protocol::AgentInfo> {
+    if (writing == Writing::rehearsed) return describe(*read_back);
     if (auto written = write_new_file(source.path, content); !written) return failure(written.error());
     return describe(*read_back);
   });
@@ -159,7 +162,8 @@ Result<Written> create(const Environment& env, std::string_view workspace, const
     if (!rules) return failure(rules.error());
     agent.tools = std::move(*rules);
   }
-  return install(env, workspace, agent, wanted.scope).map([](auto info) { return Written{std::move(info)}; });
+  const auto writing = wanted.check_only ? Writing::rehearsed : Writing::real;
+  return install(env, workspace, agent, wanted.scope, writing).map([](auto info) { return Written{std::move(info)}; });
 }
 
 Result<Written> import_file(const Environment& env, std::string_view workspace, std::string_view path,

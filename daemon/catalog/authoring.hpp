@@ -14,6 +14,7 @@ struct NewAgent {
   protocol::AgentMode mode = protocol::AgentMode::subagent;
   std::optional<std::vector<std::string>> tools;  ///< Absent means all.
   std::optional<std::string> model;
+  bool check_only = false;
 };
 
 struct Written {

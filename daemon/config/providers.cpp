@@ -30,10 +30,11 @@ Parsed<void> read_provider_field(const Yaml& entry, ProviderSettings& provider) 
   if (same_name(entry.key, "api_key"))
     return entry.problem("does not belong in a file. Name its variable in api_key_env.");
   const auto key = entry.key_among(names("api", "base_url", "api_key_env", "max_concurrent", "prompt_cache", "models",
-                                         "context_window", "max_output", "price"));
+                                         "context_window", "max_output", "price", "keep_loaded_seconds"));
   if (!key) return tl::unexpected(key.error());
   if (*key == "api") return assign(provider.api, entry.as<Api>());
   if (*key == "max_concurrent") return assign(provider.max_concurrent, entry.whole_number(1, 4096));
+  if (*key == "keep_loaded_seconds") return assign(provider.keep_loaded_seconds, entry.whole_number(1, 86'400));
   if (std::ranges::count(fact_names, *key) > 0) return read_fact(*key, entry, provider.facts);
   if (*key == "prompt_cache") {
     return assign(provider.prompt_cache,

@@ -19,8 +19,11 @@ struct ProviderSettings {
   std::int64_t max_concurrent = 256;
   std::string vendor;  ///< Whose habits it has, by its name or its address. Empty if it is none of vendors.hpp.
   std::optional<bool> prompt_cache;  ///< Whether a shared prefix is worth waiting for. By default, as its API suggests.
-  ModelFacts facts;                  ///< Of all its models.
-  std::vector<std::string> models;   ///< To offer in pickers.
+  /// Its models are files, which the daemon serves with llama.cpp, each until it has been idle for so long.
+  bool runs_here = false;
+  std::int64_t keep_loaded_seconds = 600;
+  ModelFacts facts;                 ///< Of all its models.
+  std::vector<std::string> models;  ///< To offer in pickers.
   std::map<std::string, ModelFacts, std::less<>> facts_by_model;
 };
 

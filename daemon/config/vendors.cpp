@@ -46,7 +46,16 @@ constexpr std::array all{
            ""},
     Vendor{"huawei", Api::openai_chat, "https://api.modelarts-maas.com/v2", "", {"HUAWEI_MAAS_API_KEY"}, "", ""},
     Vendor{"ollama", Api::ollama, "http://127.0.0.1:11434", "OLLAMA_HOST", {}, "", ""},
+    Vendor{own_vendor, Api::openai_chat, "", "", {}, "", ""},
 };
+
+void run_here(ProviderSettings& provider) {
+  provider.runs_here = true;
+  provider.base_url = "http://localhost/v1";  // On a socket of its own.
+  provider.facts = provider.facts.or_else({.context_window = 32'768, .price = Price()});
+  // Each request in flight takes the memory of a whole window.
+  if (provider.max_concurrent == ProviderSettings().max_concurrent) provider.max_concurrent = 1;
+}
 
 /// OLLAMA_HOST is also what the server listens on, so it may lack a scheme, a host or a port.
 std::string ollama_url(std::string_view host) {
@@ -73,6 +82,10 @@ std::string_view Vendor::key_variable_in(const Environment& env) const {
 
 Result<void> Vendor::locate(ProviderSettings& provider, const Environment& env) const {
   provider.vendor = name;
+  if (name == own_vendor) {
+    run_here(provider);
+    return {};
+  }
   if (provider.api_key_env.empty()) provider.api_key_env = key_variable_in(env);
   if (provider.api_key_env.empty()) provider.api_key_env = key_variables[0];
   std::string url(base_url_variable.empty() ? "" : text::trim(env[base_url_variable]));

@@ -21,6 +21,9 @@ struct Vendor {
   Result<void> locate(ProviderSettings& provider, const Environment& env) const;
 };
 
+/// The provider of the models that have been downloaded.
+inline constexpr std::string_view own_vendor = "llama.cpp";
+
 /// In the order that their keys are looked for.
 std::span<const Vendor> vendors();
 const Vendor* vendor_named(std::string_view name);

@@ -8,8 +8,8 @@ namespace {
 using namespace protocol;
 
 /// `refusal` is logged as the reply if no client gives one.
-template <class Request, class Reply>
-Task<Reply> wait_for(const Turn& turn, std::shared_ptr<Ask<Request, Reply>> ask, Reply refusal) {
+template <class Asked, class Reply>
+Task<Reply> wait_for(const Turn& turn, std::shared_ptr<Asked> ask, Reply refusal) {
   const bool may_wait = turn.scope->on_ask == OnAsk::wait;
   while (may_wait && !ask->reply && !turn.is_stopped()) co_await ask->answered.wait(turn.stop());
   refusal.by = may_wait ? SettledBy::turn_end : SettledBy::on_ask;
@@ -29,7 +29,8 @@ bool must_ask(const Turn& turn, const permission::Verdict& verdict, const Approv
          !(turn.tree->inbox().remembers(request) || turn.scope->remembered.contains(memory_key(request)));
 }
 
-Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, ApprovalRequested request) {
+Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, ApprovalRequested request,
+                          std::optional<tools::Preview> preview) {
   if (verdict.decision == permission::Decision::deny) co_return denied(verdict.reason);
   if (!must_ask(turn, verdict, request)) co_return Result<void>();
 
@@ -38,8 +39,14 @@ Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, 
   request.reason = verdict.reason;
   request.can_remember = verdict.can_remember;
   auto key = memory_key(request);
+  if (preview) request.diff = std::move(preview->diff);
   turn.emit(std::move(request));
-  const auto answer = co_await wait_for(turn, turn.tree->inbox().approvals().back(), std::move(refusal));
+  const auto approval = turn.tree->inbox().approvals().back();
+  if (preview) {
+    approval->before = std::move(preview->before);
+    approval->after = std::move(preview->after);
+  }
+  const auto answer = co_await wait_for(turn, approval, std::move(refusal));
 
   if (answer.remember == Remember::workspace) turn.scope->remembered.insert(std::move(key));
   if (answer.decision == Answer::allow) co_return Result<void>();

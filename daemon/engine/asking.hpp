@@ -3,6 +3,7 @@
 #include "engine/turn.hpp"
 #include "permission/decide.hpp"
 #include "protocol/messages/inbox_methods.hpp"
+#include "tools/tool.hpp"
 
 /// Both ends of an approval or a question: the turn that waits, and the client that answers.
 namespace subagentd {
@@ -14,7 +15,8 @@ bool must_ask(const Turn& turn, const permission::Verdict& verdict, const protoc
 
 /// Succeeds if the verdict allows it, or the user does. These two end when a client answers, at once if none may be
 /// waited for, and when the turn is stopped. They fill in the id and the agent's path.
-Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, protocol::ApprovalRequested request);
+Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, protocol::ApprovalRequested request,
+                          std::optional<tools::Preview> preview = std::nullopt);
 Task<protocol::QuestionAnswered> ask_question(const Turn& turn, protocol::QuestionAsked question);
 
 /// A remembered answer also settles all who wait with the same request.

@@ -3,24 +3,15 @@
 #include <algorithm>
 
 #include "platform/locations.hpp"
-#include "platform/run.hpp"
 #include "tools/bash.hpp"
 
 namespace subagentd {
 namespace {
 
-constexpr std::chrono::seconds parse_time_limit{10};
-
-Result<std::string> read_syntax(std::string_view text, const Environment& env) {
-  auto parsed = run_program({{"shfmt", "-ln", "bash", "--to-json"}, "/", env}, text, parse_time_limit);
-  if (!parsed) return failure(parsed.error());
-  if (parsed->code != 0) return failure(ErrorCode::invalid_params, "{}", parsed->errors);
-  return std::move(parsed->output);
-}
-
 void analyse_command(CallPlan& plan, const std::string& command, const Workspace& workspace, const Scope& scope) {
-  auto script =
-      permission::analyse(command, [&](std::string_view text) { return read_syntax(text, scope.command_env); });
+  auto script = permission::analyse(command, [&](std::string_view text) {
+    return tools::read_syntax(text, scope.workspace.root(), scope.command_env);
+  });
   plan.invocations = std::move(script.invocations);
   for (const auto* uses : {&script.reads, &script.writes}) {
     for (const auto& use : *uses) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/comparison.hpp"
 #include "engine/ending.hpp"
 #include "engine/recording.hpp"
 #include "platform/locations.hpp"
@@ -129,6 +130,10 @@ class Ledger {
   bool has_snapshot_ = false;
 };
 
+Failure no_change_to(const Place& place) {
+  return failure(ErrorCode::not_found, "This session has no change to {}.", place.shown);
+}
+
 std::vector<std::int64_t> ids_of(const Entries& entries) {
   std::vector<std::int64_t> ids;
   for (const auto& entry : entries) ids.push_back(entry.id);
@@ -185,8 +190,7 @@ Task<Result<void>> adopt_all(Services& services, const SessionHandle& handle, co
   auto done = co_await ledger.load();
   if (done) done = co_await ledger.add_snapshot(env);
   for (const auto& path : paths) {
-    if (done && !ledger.files().contains(path))
-      done = failure(ErrorCode::not_found, "This session has no change to {}.", ledger.place_of(path).shown);
+    if (done && !ledger.files().contains(path)) done = no_change_to(ledger.place_of(path));
   }
   for (const auto& path : paths) {
     if (done && ledger.has_snapshot()) done = co_await adopt(ledger, handle, path, ledger.files().at(path));
@@ -244,6 +248,22 @@ Task<Result<DiffSession::Reply>> diff_changes(Services& services, SessionHandle 
   co_return page;
 }
 
+Task<Result<Comparison>> compare_file(Services& services, SessionHandle handle, std::string path, Environment env) {
+  Ledger ledger(services, handle);
+  auto loaded = co_await ledger.load();
+  if (loaded) loaded = co_await ledger.add_snapshot(env);
+  if (!loaded) co_return failure(loaded.error());
+  if (!path.starts_with('/')) path = files::join(handle.tree->workspace().root(), path);
+  const auto file = ledger.files().find(path);
+  if (file == ledger.files().end()) co_return no_change_to(ledger.place_of(path));
+  if (file->second.since_snapshot && file->second.since_snapshot->too_large)
+    co_return failure(ErrorCode::too_large, "{} is too large to show.", path);
+  const auto span = co_await ledger.span_of(path, file->second);
+  if (!span) co_return failure(span.error());
+  const auto content = [](const Version& version) { return version ? std::string_view(version->content) : ""; };
+  co_return comparison_of(path, content(span->before), content(span->after));
+}
+
 Task<Result<UndoSession::Reply>> undo_changes(Services& services, SessionHandle handle, UndoSession request,
                                               Environment env) {
   const auto in_order = co_await handle.tree->turnstile().enter(std::stop_token());
@@ -274,7 +294,8 @@ Task<Result<UndoSession::Reply>> undo_changes(Services& services, SessionHandle 
   for (const auto& [path, file] : ledger.files()) {
     const auto entries = Ledger::with_undo(file.entries, batch);
     if (entries.empty() || (request.paths && !only->contains(path))) continue;
-    const auto moved = co_await move_file(ledger, path, entries, direction);
+    Result<bool> moved = services.unsaved.check_change(ledger.place_of(path)).map([] { return false; });
+    if (moved) moved = co_await move_file(ledger, path, entries, direction);
     if (!moved && moved.error().code == ErrorCode::store_failed) co_return failure(moved.error());
     if (moved.value_or(false))
       std::ranges::transform(entries, std::inserter(authors, authors.end()), &Journal::Entry::session_id);

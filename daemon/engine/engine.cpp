@@ -2,6 +2,7 @@
 
 #include "engine/asking.hpp"
 #include "engine/changes.hpp"
+#include "engine/comparison.hpp"
 #include "engine/opening.hpp"
 #include "protocol/text.hpp"
 #include "store/consents.hpp"
@@ -180,6 +181,20 @@ Task<Result<DiffSession::Reply>> Engine::diff(SessionHandle handle, DiffSession 
 
 Task<Result<UndoSession::Reply>> Engine::undo(SessionHandle handle, UndoSession request, Environment env) {
   return undo_changes(services_, std::move(handle), std::move(request), std::move(env));
+}
+
+Task<Result<Comparison>> Engine::compare(SessionHandle handle, std::string path, Environment env) {
+  return compare_file(services_, std::move(handle), std::move(path), std::move(env));
+}
+
+Result<Comparison> Engine::preview(std::string_view approval_id) const {
+  for (const auto& tree : forest_.open_trees()) {
+    const auto approval = find_ask(tree->inbox().approvals(), approval_id);
+    if (!approval) continue;
+    if (!approval->request.diff) return failure(ErrorCode::invalid_params, "That approval has no diff.");
+    return comparison_of(approval->request.path.value_or(""), approval->before, approval->after);
+  }
+  return nothing_waits_as(approval_id);
 }
 
 Task<Result<void>> Engine::respond(RespondToApproval response) {

@@ -32,7 +32,9 @@ class Engine {
 
   Task<Result<protocol::DiffSession::Reply>> diff(SessionHandle handle, protocol::DiffSession request, Environment env);
   Task<Result<protocol::UndoSession::Reply>> undo(SessionHandle handle, protocol::UndoSession request, Environment env);
+  Task<Result<protocol::Comparison>> compare(SessionHandle handle, std::string path, Environment env);
 
+  Result<protocol::Comparison> preview(std::string_view approval_id) const;
   Task<Result<void>> respond(protocol::RespondToApproval response);
   Task<Result<void>> respond(protocol::RespondToQuestion response);
   /// In one tree, or in all if it is null.
@@ -42,6 +44,7 @@ class Engine {
   Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
 
   Workspaces& workspaces() { return workspaces_; }
+  UnsavedFiles& unsaved_files() { return services_.unsaved; }
 
   std::size_t running_turns() const;
   std::size_t running_jobs() const;

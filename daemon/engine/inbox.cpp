@@ -25,7 +25,7 @@ std::string memory_key(const ApprovalRequested& request) {
 
 void Inbox::apply(const Event& event) {
   if (const auto* requested = event.as<ApprovalRequested>()) {
-    approvals_.push_back(std::make_shared<Approval>(Approval{requested->approval_id, event.session_id, *requested}));
+    approvals_.push_back(std::make_shared<Approval>(Approval{{requested->approval_id, event.session_id, *requested}}));
   } else if (const auto* asked = event.as<QuestionAsked>()) {
     questions_.push_back(std::make_shared<Question>(Question{asked->question_id, event.session_id, *asked}));
   } else if (const auto* answered = event.as<QuestionAnswered>()) {

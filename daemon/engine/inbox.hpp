@@ -18,7 +18,12 @@ struct Ask {
   Signal answered;
 };
 
-using Approval = Ask<protocol::ApprovalRequested, protocol::ApprovalResolved>;
+struct Approval : Ask<protocol::ApprovalRequested, protocol::ApprovalResolved> {
+  /// The two sides of its diff, whole. The one thing here that is not in the log: it is of no use once answered.
+  std::string before;
+  std::string after;
+};
+
 using Question = Ask<protocol::QuestionAsked, protocol::QuestionAnswered>;
 
 /// Null if it is not among them.

@@ -38,7 +38,8 @@ std::optional<Place> longest_existing(std::string_view path, const Authority& au
 }
 
 /// A file's text goes with it only if the agent could have read it without asking. Blocks.
-void attach_files(Prompt& prompt, const Authority& authority, std::string_view home) {
+void attach_files(Prompt& prompt, const Authority& authority, std::string_view home,
+                  const std::vector<std::string>& unsaved) {
   auto attachments = prompt.attachments.value_or(std::vector<Attachment>());
   const auto written = mentions::files(prompt.text);
   for (const auto path : std::span(written).first(std::min(written.size(), max_mentioned_files))) {
@@ -54,6 +55,7 @@ void attach_files(Prompt& prompt, const Authority& authority, std::string_view h
     auto content = files::read(place->absolute, std::min(room, max_attached_bytes));
     if (!content || content->find('\0') != std::string::npos) continue;
     room -= content->size();
+    if (std::ranges::count(unsaved, place->absolute) > 0) *content += UnsavedFiles::caveat;
     attachment.text = std::move(*content);
   }
   if (!attachments.empty()) prompt.attachments = std::move(attachments);
@@ -134,8 +136,9 @@ Task<Result<std::vector<std::string>>> take_in(Prompt& prompt, Turn& turn) {
     filled.text = expand(*file, split_command(prompt.text).second, authority.workspace().root(), prompt.attachments);
   }
   if (filled.attachments || filled.text.find('#') != std::string::npos) {
+    const auto unsaved = turn.services.unsaved.within(authority.workspace().root());
     const auto attach = [&] {
-      attach_files(filled, authority, locations::home(turn.scope->env));
+      attach_files(filled, authority, locations::home(turn.scope->env), unsaved);
       return true;
     };
     co_await loop::offload(attach);

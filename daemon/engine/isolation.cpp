@@ -77,9 +77,11 @@ class FileMerge {
     const auto can_use = [&](std::string_view name) { return !authority.refusal_of(*tools::find(name)); };
     const auto* tool = (versions_.before && can_use("edit")) || !can_use("write") ? "edit" : "write";
     const auto verdict = authority.judge_file(tool, permission::Effect::write, place_);
-    ApprovalRequested request{
-        .tool_call_id = call_id_, .tool = tool, .title = title, .path = place_.absolute, .diff = diff_};
-    auto done = co_await obtain(turn_, verdict, std::move(request));
+    ApprovalRequested request{.tool_call_id = call_id_, .tool = tool, .title = title, .path = place_.absolute};
+    tools::Preview preview{diff_, versions_.before.value_or(FileVersion()).content,
+                           versions_.after.value_or(FileVersion()).content};
+    auto done = turn_.services.unsaved.check_change(place_);
+    if (done) done = co_await obtain(turn_, verdict, std::move(request), std::move(preview));
     if (done) done = co_await record_change(turn_, outer_, call_id_, place_, versions_);
     if (!done) co_return failure(done.error());
 

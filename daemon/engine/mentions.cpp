@@ -1,13 +1,13 @@
 #include "engine/mentions.hpp"
 
-#include <optional>
-
 #include "protocol/text.hpp"
 
 namespace subagentd::mentions {
 namespace {
 
 constexpr std::string_view full_width_at = "＠";
+constexpr std::string_view path_ends = " \t\r\n#`\"'";
+constexpr std::size_t longest_mention = 512;
 
 bool is_word_byte(unsigned char byte) { return std::isalnum(byte) != 0 || byte == '_' || byte == '-'; }
 
@@ -94,12 +94,29 @@ std::vector<std::string_view> files(std::string_view message) {
   std::vector<std::string_view> paths;
   for (auto at = message.find('#'); at != std::string_view::npos; at = message.find('#', at + 1)) {
     if (at > 0 && is_word_byte(message[at - 1])) continue;
-    auto rest = message.substr(at + 1, 512);
+    auto rest = message.substr(at + 1, longest_mention);
     take_prefix(rest, "file:");
-    rest = rest.substr(0, rest.find_first_of(" \t\r\n#`\"'"));
+    rest = rest.substr(0, rest.find_first_of(path_ends));
     if (!rest.empty()) paths.push_back(rest);
   }
   return paths;
+}
+
+bool can_name_file(std::string_view path) {
+  return path.size() <= longest_mention && path.find_first_of(path_ends) == std::string_view::npos;
+}
+
+std::optional<Partial> being_typed(std::string_view message) {
+  const auto word = text::tail(message.substr(message.find_last_of(" \t\r\n") + 1), longest_mention);
+  if (word.starts_with('/') && text::trim(message) == word) return Partial{'/', word, word.substr(1)};
+  // The first, since a path may hold an @.
+  for (std::size_t at = 0; at < word.size(); ++at) {
+    if (at > 0 && is_word_byte(word[at - 1])) continue;
+    auto name = word.substr(at);
+    if (take_prefix(name, "#file:") || take_prefix(name, "#")) return Partial{'#', word.substr(at), name};
+    if (take_prefix(name, "@") || take_prefix(name, full_width_at)) return Partial{'@', word.substr(at), name};
+  }
+  return std::nullopt;
 }
 
 }  // namespace subagentd::mentions

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -23,5 +24,16 @@ bool names(std::string_view message, std::string_view name, std::string_view pre
 
 /// What follows each # or #file:, as far as it could be a path.
 std::vector<std::string_view> files(std::string_view message);
+/// Whether `files` would find the whole of this path.
+bool can_name_file(std::string_view path);
+
+struct Partial {
+  char sigil = '@';        ///< @, / or #.
+  std::string_view typed;  ///< From the sigil on.
+  std::string_view name;
+};
+
+/// The mention, or the /prompt, that an unfinished message ends in.
+std::optional<Partial> being_typed(std::string_view message);
 
 }  // namespace subagentd::mentions

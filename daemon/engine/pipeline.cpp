@@ -52,6 +52,8 @@ class Pipeline {
     auto outcome = co_await plan_.call->run(context_);
     if (plan_.tool->kind == ToolKind::edit) co_await settle_change(turn_, workspace_, written_.id, outcome);
     if (plan_.is_command) turn_.tree->stay_while_jobs_run();
+    if (outcome && plan_.tool->kind == ToolKind::read && turn_.services.unsaved.contains(context_.place.absolute))
+      outcome->output += UnsavedFiles::caveat;
     if (outcome && outcome->saw) co_await add_nested_rules(turn_, context_.place, *outcome);
     co_return outcome;
   }
@@ -99,15 +101,15 @@ class Pipeline {
     if (verdict.decision == Decision::allow) co_return Result<void>();
     auto request = plan_.approval_request();
     request.tool_call_id = written_.id;
-    Result<std::optional<std::string>> diff;
-    if (must_ask(turn_, verdict, request)) diff = co_await plan_.call->preview(context_);
+    Result<std::optional<tools::Preview>> diff;
+    if (must_ask(turn_, verdict, request)) diff = co_await preview();
     // A change that cannot be made is not worth asking about, unless to say so would tell of a file that is closed.
     if (!diff &&
         Authority::of(turn_).judge_file("", permission::Effect::read, context_.place).decision == Decision::allow) {
       co_return failure(diff.error());
     }
-    request.diff = diff.value_or(std::nullopt);
-    auto obtained = co_await obtain(turn_, verdict, std::move(request));
+    auto shown = diff ? std::move(*diff) : std::nullopt;
+    auto obtained = co_await obtain(turn_, verdict, std::move(request), std::move(shown));
     if (!obtained) co_return obtained;
     if (!diff) co_return failure(diff.error());
     // The mode may have been narrowed while it waited.
@@ -116,9 +118,16 @@ class Pipeline {
     co_return Result<void>();
   }
 
+  Task<Result<std::optional<tools::Preview>>> preview() {
+    const auto free = turn_.services.unsaved.check_change(context_.place);
+    if (plan_.tool->kind == ToolKind::edit && !free) co_return failure(free.error());
+    co_return co_await plan_.call->preview(context_);
+  }
+
   Task<Result<void>> prepare() {
     const auto kind = plan_.tool->kind;
     if (plan_.is_command) context_.sandbox = Authority::of(turn_).confinement(plan_);
+    if (context_.sandbox) context_.sandbox->unsaved = turn_.services.unsaved.within(workspace_.root());
     if (kind != ToolKind::read)
       context_.spill_file = files::join(turn_.services.data.output_of(turn_.tree->id()), written_.id + ".txt");
     if (plan_.no_sandbox && turn_.scope->settings.sandbox.enabled &&

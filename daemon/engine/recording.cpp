@@ -21,6 +21,7 @@ Journal journal_of(const Turn& turn, const Workspace& workspace) {
 
 Task<Result<void>> record_change(const Turn& turn, const Workspace& workspace, const std::string& call_id,
                                  const Place& place, const Journal::Versions& versions) {
+  if (auto free = turn.services.unsaved.check_change(place); !free) co_return free;
   const Journal::Entry entry{
       .session_id = turn.session.id, .seq = turn.tree->log()->last_seq(), .path = place.absolute};
   const auto journal = journal_of(turn, place.inside ? workspace : turn.tree->workspace());

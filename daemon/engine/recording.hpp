@@ -12,7 +12,7 @@ Snapshots snapshots_of(const Workspace& workspace, const Tree& tree, const DataF
 /// A worktree has a journal of its own, which goes with it.
 Journal journal_of(const Turn& turn, const Workspace& workspace);
 
-/// Before a change is made in `workspace`.
+/// Before a change is made in `workspace`. A failure prevents it.
 Task<Result<void>> record_change(const Turn& turn, const Workspace& workspace, const std::string& call_id,
                                  const Place& place, const Journal::Versions& versions);
 /// After the call: forgets a change that was not made.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/ids.hpp"
+#include "engine/unsaved_files.hpp"
 #include "model/client.hpp"
 #include "model/directory.hpp"
 #include "platform/files.hpp"
@@ -34,6 +35,7 @@ struct Services {
   HttpClient http;
   ModelClient models{http};
   ModelDirectory directory{http};
+  UnsavedFiles unsaved;
 };
 
 }  // namespace subagentd

@@ -7,6 +7,8 @@
 #include "engine/inbox.hpp"
 #include "protocol/json/codec.hpp"
 #include "protocol/text.hpp"
+#include "setup/checks.hpp"
+#include "setup/survey.hpp"
 #include "store/consents.hpp"
 
 namespace subagentd {
@@ -77,6 +79,35 @@ Task<Result<ListModels::Reply>> Workspaces::list_models(std::string workspace, E
   co_return co_await services_.directory.list((*scope)->settings.models, env);
 }
 
+Task<Result<SurveySetup::Reply>> Workspaces::survey(std::string workspace, Environment env) {
+  const auto scope = co_await load(std::move(workspace), env);
+  if (!scope) co_return failure(scope.error());
+  co_return co_await setup::survey(services_.directory, (*scope)->settings.models, env);
+}
+
+Task<RunChecks::Reply> Workspaces::run_checks(RunChecks request, Environment env, std::stop_token stop) {
+  const auto scope = co_await load(request.workspace, env);
+  RunChecks::Reply reply;
+  reply.checks.push_back({"settings", scope.has_value(), scope ? "They load." : scope.error().message});
+  if (scope) reply.checks.push_back(setup::check_agent_files((*scope)->catalog->diagnostics()));
+  const auto folder = scope ? (*scope)->workspace.root() : request.workspace;
+  auto programs = co_await setup::check_programs(folder, env);
+  std::ranges::move(programs, std::back_inserter(reply.checks));
+  if (!scope) co_return reply;
+
+  auto& settings = (*scope)->settings;
+  reply.checks.push_back(co_await setup::check_sandbox(settings.sandbox));
+  const setup::ModelTrial trial{services_.directory, services_.models, settings, env, request.model.value_or("")};
+  reply.checks.push_back(co_await setup::check_model(trial, stop));
+  co_return reply;
+}
+
+Task<Result<CompletePrompt::Reply>> Workspaces::handle(CompletePrompt request, Environment env) {
+  const auto scope = co_await load(request.workspace, std::move(env));
+  if (!scope) co_return failure(scope.error());
+  co_return co_await completer_.complete(**scope, request.text);
+}
+
 Task<Result<GetAgent::Reply>> Workspaces::handle(GetAgent request, Environment env) {
   const auto loaded = co_await load(request.workspace, env);
   if (!loaded) co_return failure(loaded.error());
@@ -111,7 +142,8 @@ Task<Result<AgentFile>> Workspaces::handle(const CreateAgent& request, Environme
                                    request.scope.value_or(AgentScope::project),
                                    request.mode.value_or(AgentMode::subagent),
                                    request.tools,
-                                   request.model};
+                                   request.model,
+                                   request.check_only.value_or(false)};
   return change_files(request.workspace, std::move(env), [wanted](const Scope& scope) {
     return authoring::create(scope.env, scope.workspace.root(), wanted).map(file_of);
   });

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "engine/completer.hpp"
 #include "engine/scope.hpp"
 #include "engine/services.hpp"
+#include "protocol/messages/setup_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
 namespace subagentd {
@@ -16,6 +18,10 @@ class Workspaces {
   Task<Result<protocol::ListPrompts::Reply>> list_prompts(std::string workspace, Environment env);
   Task<Result<protocol::ListModels::Reply>> list_models(std::string workspace, Environment env);
 
+  Task<Result<protocol::SurveySetup::Reply>> survey(std::string workspace, Environment env);
+  Task<protocol::RunChecks::Reply> run_checks(protocol::RunChecks request, Environment env, std::stop_token stop);
+
+  Task<Result<protocol::CompletePrompt::Reply>> handle(protocol::CompletePrompt request, Environment env);
   Task<Result<protocol::GetAgent::Reply>> handle(protocol::GetAgent request, Environment env);
   Task<Result<protocol::AgentFile>> handle(const protocol::CreateAgent& request, Environment env);
   Task<Result<protocol::AgentFile>> handle(const protocol::ImportAgent& request, Environment env);
@@ -33,6 +39,7 @@ class Workspaces {
   }
 
   Services& services_;
+  Completer completer_;
 };
 
 }  // namespace subagentd

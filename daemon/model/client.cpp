@@ -4,6 +4,7 @@
 
 #include "model/delivery.hpp"
 #include "model/listing.hpp"
+#include "model/own_servers.hpp"
 
 namespace subagentd {
 namespace {
@@ -23,9 +24,23 @@ bool may_fail_over(const Setback& setback) {
 }  // namespace
 
 struct ModelClient::State {
-  explicit State(HttpClient& http) : traffic(http) {}
+  explicit State(HttpClient& http) : traffic(http), own_servers(http) {}
+
+  Task<Attempt> send(const ModelRequest& request, const Model& model, ReplyListener& listener, std::stop_token stop) {
+    if (!model.provider.runs_here) co_return co_await deliver(traffic, request, model, listener, stop);
+    const auto lease = co_await own_servers.serve(model, request.env, stop);
+    if (!lease) {
+      const bool is_cancelled = lease.error().code == ErrorCode::cancelled;
+      co_return tl::unexpected(
+          Setback{lease.error(), is_cancelled ? Setback::Kind::final : Setback::Kind::unavailable});
+    }
+    auto served = model;
+    served.socket = **lease;
+    co_return co_await deliver(traffic, request, served, listener, stop);
+  }
 
   Traffic traffic;
+  OwnServers own_servers;
   /// A model that was failed over from is passed by for a while, so that not every step waits out its retries.
   Expiring<Outage> outages{std::chrono::minutes(1)};
 };
@@ -47,7 +62,7 @@ Task<Result<ModelReply>> ModelClient::complete(ModelRequest request, ReplyListen
       continue;
     }
 
-    auto reply = co_await deliver(state_->traffic, request, model, listener, stop);
+    auto reply = co_await state_->send(request, model, listener, stop);
     if (reply) {
       reply->model_index = index;
       if (reply->usage.input_tokens >= tokens_worth_a_window && model.listing && !model.context_window()) {

@@ -4,6 +4,7 @@
 
 #include "config/vendors.hpp"
 #include "model/discovery.hpp"
+#include "model/model_files.hpp"
 #include "model/prices.hpp"
 #include "model/resolver.hpp"
 #include "protocol/text.hpp"
@@ -100,6 +101,9 @@ Task<protocol::ListModels::Reply> ModelDirectory::list(const ModelSettings& sett
     co_await any->listing->refresh(*any, env, std::chrono::seconds(0), std::stop_token());
     for (const auto& entry : any->listing->entries()) add(fmt::format("{}/{}", provider.name, entry.id));
   }
+  const auto list_downloaded = [&] { return model_files::ids(env); };
+  const auto downloaded = co_await loop::offload(list_downloaded);
+  for (const auto& id : downloaded) add(fmt::format("{}/{}", own_vendor, id));
   for (const auto& [alias, name] : settings.aliases) add(name);
   for (const auto& vendor : vendors()) {
     if (vendor.key_variable_in(env).empty() || vendor.default_model.empty()) continue;

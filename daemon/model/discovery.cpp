@@ -12,7 +12,9 @@ constexpr std::array usual_ports{8080, 8000, 1234};
 constexpr std::int64_t local_max_concurrent = 8;
 constexpr std::size_t max_models_described = 16;
 
-std::string address_of(const ProviderSettings& provider) { return origin_of(provider.base_url).value_or(""); }
+std::string whereabouts(const ProviderSettings& provider) {
+  return provider.runs_here ? "on this machine" : "at " + origin_of(provider.base_url).value_or("");
+}
 
 class Search {
  public:
@@ -25,9 +27,10 @@ class Search {
     std::string id(wanted_);
     if (id.empty() && provider.models.empty() && vendor != nullptr) id = vendor->default_model;
     if (id.empty() && provider.models.empty()) co_await fill_in_models(provider);
-    if (id.empty() && provider.models.size() == 1) id = provider.models[0];
+    if (id.empty() && (provider.models.size() == 1 || (provider.runs_here && !provider.models.empty())))
+      id = provider.models[0];
     const auto key = provider.api_key_env.empty() ? "" : fmt::format(", with the key in {}", provider.api_key_env);
-    auto announcement = fmt::format("Using the model {} at {}{}.", id, address_of(provider), key);
+    auto announcement = fmt::format("Using the model {} {}{}.", id, whereabouts(provider), key);
     co_return Discovery{std::move(provider), std::move(id), std::move(announcement)};
   }
 
@@ -37,7 +40,7 @@ class Search {
       if (provider.models.empty()) continue;
       std::string id(wanted_);
       if (id.empty()) id = co_await first_that_calls_tools(provider);
-      auto announcement = fmt::format("Using the model {}, found at {}.", id, address_of(provider));
+      auto announcement = fmt::format("Using the model {}, found {}.", id, whereabouts(provider));
       co_return Discovery{std::move(provider), std::move(id), std::move(announcement)};
     }
     co_return std::nullopt;
@@ -51,6 +54,8 @@ class Search {
     ProviderSettings ollama{.name = "ollama", .api = Api::ollama};
     if (vendor_named("ollama")->locate(ollama, env_)) servers.push_back(std::move(ollama));
     for (auto& server : servers) server.max_concurrent = local_max_concurrent;
+    ProviderSettings own{.name = std::string(own_vendor)};
+    if (vendor_named(own_vendor)->locate(own, env_)) servers.push_back(std::move(own));
     return servers;
   }
 

@@ -11,8 +11,8 @@ struct Discovery {
   std::string announcement;
 };
 
-/// Looks at the one provider of the settings. If they have none: at the vendors' key variables, and then at the usual
-/// ports of this machine.
+/// Looks at the one provider of the settings. If they have none: at the vendors' key variables, at the usual
+/// ports of this machine, and then at the models that have been downloaded.
 Task<std::optional<Discovery>> discover(Listings& listings, const ModelSettings& settings, const Environment& env);
 
 }  // namespace subagentd

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "model/model_files.hpp"
 #include "model/sending.hpp"
 #include "model/setback.hpp"
 #include "protocol/json/codec.hpp"
@@ -94,6 +95,13 @@ Task<> Listing::refresh(const Model& any, const Environment& env, std::chrono::s
   const auto alone = co_await asking_.enter(stop);
   if (entries_.empty()) max_age = std::min(max_age, std::chrono::seconds(60));
   if (!alone || (asked_ && loop::Clock::now() - *asked_ < max_age)) co_return;
+  if (any.provider.runs_here) {
+    const auto list = [&] { return model_files::ids(env); };
+    const auto ids = co_await loop::offload(list);
+    entries_.clear();
+    for (const auto& id : ids) entries_.push_back({id});
+    co_return;
+  }
   const auto api = any.provider.api;
   const auto* path = api == Api::ollama ? "/api/tags" : api == Api::anthropic ? "/models?limit=1000" : "/models";
   const auto list = co_await ask(http_, request_to(any, path, env), stop);

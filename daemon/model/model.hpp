@@ -18,6 +18,7 @@ struct Model {
   std::string key;
   ModelFacts set_facts;              ///< From the settings.
   std::shared_ptr<Listing> listing;  ///< What its provider has said of its models so far. May be null.
+  std::string socket;                ///< Of the server that we run for it, while a request is under way.
 
   std::string name() const { return provider.name + '/' + id; }
   /// The same for all who share the provider's limits: its address and key.

@@ -163,7 +163,8 @@ const ProviderSettings* Resolver::default_provider() const {
 Failure Resolver::no_provider_for(std::string_view name) const {
   if (settings_.providers.empty()) {
     return failure(ErrorCode::no_model,
-                   "No model is set up, and none was found on this machine. Set a vendor's key, such as "
+                   "No model is set up, and none was found on this machine. Run `subagentd setup`; or set a "
+                   "vendor's key, such as "
                    "ANTHROPIC_API_KEY or OPENAI_API_KEY; or start Ollama or llama.cpp's server; or set "
                    "SUBAGENTD_BASE_URL, SUBAGENTD_MODEL and SUBAGENTD_API_KEY; or add a provider to {}.",
                    settings_.user_file);

@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::string_view image_left_out = "\n[An image was left out: this model cannot take it.]";
 constexpr std::size_t max_call_id_bytes = 40;
+constexpr std::chrono::seconds own_server_patience = std::chrono::minutes(30);
 
 void mix(std::uint64_t& hash, std::string_view bytes) { hash = (hash * 0x100000001B3) ^ stable_hash(bytes); }
 
@@ -104,7 +105,8 @@ HttpRequest Sending::post(std::string_view path, RawJson body) const {
   http.headers.emplace_back("Content-Type: application/json");
   if (model.provider.api == Api::openai_chat) http.headers.emplace_back("Accept: text/event-stream");
   http.body = std::move(body.text);
-  http.idle_limit = request.idle_limit;
+  // llama.cpp says nothing while it reads a prompt, which on a CPU can take many minutes.
+  http.idle_limit = model.provider.runs_here ? std::max(request.idle_limit, own_server_patience) : request.idle_limit;
   return http;
 }
 
@@ -129,7 +131,7 @@ std::uint64_t fixed_part_hash(const ModelRequest& request) {
 }
 
 HttpRequest request_to(const Model& model, std::string_view path, const Environment& env) {
-  HttpRequest http{.url = model.provider.base_url + std::string(path), .env = env};
+  HttpRequest http{.url = model.provider.base_url + std::string(path), .env = env, .socket = model.socket};
   if (!model.key.empty()) http.headers.push_back("Authorization: Bearer " + model.key);
   if (model.provider.api != Api::anthropic) return http;
   // Servers that imitate Anthropic's may know only its first version, and its first header for the key.

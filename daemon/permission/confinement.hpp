@@ -33,6 +33,8 @@ struct Confinement {
   std::vector<std::string> readable;
   /// For an isolated worktree, the workspace that it was made from: readable, less what the read filter refuses.
   std::string origin;
+  /// Files that it may not change, since an editor has unsaved changes to them.
+  std::vector<std::string> unsaved;
 };
 
 }  // namespace subagentd::permission

@@ -50,6 +50,7 @@ class Transfer final : public HttpResponse {
     if (request_.url.starts_with("https:")) set(CURLOPT_PIPEWAIT, 1L);
     if (!request_.method.empty()) set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     if (request_.accept_compressed) set(CURLOPT_ACCEPT_ENCODING, "");
+    if (!request_.socket.empty()) set(CURLOPT_UNIX_SOCKET_PATH, request_.socket.c_str());
     if (!request_.address.empty()) {
       connect_to_.reset(curl_slist_append(nullptr, fmt::format("::{}:", request_.address).c_str()));
       set(CURLOPT_CONNECT_TO, connect_to_.get());

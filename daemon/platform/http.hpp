@@ -19,6 +19,7 @@ struct HttpRequest {
   std::string method;              ///< If it is not GET or POST.
   /// A numeric address to connect to, IPv6 in brackets, so that the name is not looked up again once it was judged.
   std::string address;
+  std::string socket;  ///< A Unix socket to connect to instead.
   bool accept_compressed = false;
   /// Once the body, unpacked, is longer, reading fails with `too_large`. What came before that is read first.
   std::size_t max_body_bytes = 256 << 20;

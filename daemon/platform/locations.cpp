@@ -31,10 +31,12 @@ std::string data_folder(const Environment& env) { return ours_in(env, "XDG_DATA_
 
 std::string log_file(const Environment& env) { return files::join(data_folder(env), "daemon.log"); }
 
+// As GLib does without a runtime folder. A name under /tmp could be taken by another user first.
+std::string runtime_folder(const Environment& env) { return ours_in(env, "XDG_RUNTIME_DIR", ".cache"); }
+
 std::string socket(const Environment& env) {
   if (!env[socket_variable].empty()) return std::string(env[socket_variable]);
-  // As GLib does without a runtime folder. A name under /tmp could be taken by another user first.
-  return files::join(ours_in(env, "XDG_RUNTIME_DIR", ".cache"), "daemon.sock");
+  return files::join(runtime_folder(env), "daemon.sock");
 }
 
 std::string project_folder(std::string_view workspace) { return files::join(workspace, ".subagentd"); }

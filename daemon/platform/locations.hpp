@@ -14,6 +14,8 @@ std::string home(const Environment& env);
 std::string config_folder(const Environment& env);
 std::string data_folder(const Environment& env);
 std::string log_file(const Environment& env);
+/// For sockets.
+std::string runtime_folder(const Environment& env);
 std::string socket(const Environment& env);
 
 /// A workspace's own settings and agents.

@@ -32,6 +32,12 @@ Result<std::string> collect(const Fd& from, std::string_view program, std::chron
 
 }  // namespace
 
+Environment with_system_path_first(const Environment& env) {
+  auto variables = env.variables();
+  variables["PATH"].insert(0, "/usr/local/bin:/usr/bin:/bin:/run/current-system/sw/bin:");
+  return Environment(std::move(variables));
+}
+
 Result<Finished> run_program(const Command& command, std::string_view input, std::chrono::seconds time_limit) {
   // Files in memory, unlike pipes, need no one to attend to them meanwhile.
   const Fd input_file(memfd_create("input", MFD_CLOEXEC));

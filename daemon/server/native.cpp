@@ -1,11 +1,14 @@
 #include "server/native.hpp"
 
 #include "platform/files.hpp"
+#include "platform/locations.hpp"
 #include "protocol/json/codec.hpp"
 #include "protocol/messages/methods.hpp"
 #include "protocol/openrpc.hpp"
 #include "protocol/text.hpp"
 #include "server/event_relay.hpp"
+#include "setup/download.hpp"
+#include "setup/jetbrains.hpp"
 
 namespace subagentd {
 namespace {
@@ -43,7 +46,7 @@ Result<void> check_variables(const std::optional<Variables>& env) {
 class NativeMethods::Handlers {
  public:
   Handlers(Daemon& daemon, Peer& peer, Client& client)
-      : daemon_(daemon), engine_(daemon.engine()), peer_(peer), client_(client) {}
+      : daemon_(daemon), engine_(daemon.engine()), peer_(peer), client_(client), editor_(engine_.unsaved_files()) {}
 
   Task<Result<RawJson>> dispatch(Request& request) {
     static const auto table = table_of(Requests());
@@ -204,6 +207,38 @@ class NativeMethods::Handlers {
     co_return co_await engine_.undo(*handle, std::move(params), client_.env);
   }
 
+  Task<Result<Comparison>> on(CompareFile params, Request& /*request*/) {
+    const auto handle = co_await open(params.session_id);
+    if (!handle) co_return failure(handle.error());
+    co_return co_await engine_.compare(*handle, std::move(params.path), client_.env);
+  }
+
+  Result<Comparison> on(const PreviewApproval& params, Request& /*request*/) {
+    return engine_.preview(params.approval_id);
+  }
+
+  Task<Result<void>> on(ReportUnsaved params, Request& /*request*/) { return editor_.replace(std::move(params.paths)); }
+
+  Task<Result<SurveySetup::Reply>> on(const SurveySetup& params, Request& /*request*/) {
+    return engine_.workspaces().survey(absolute(params.workspace.value_or(locations::home(client_.env))), client_.env);
+  }
+
+  Task<RunChecks::Reply> on(RunChecks params, Request& request) {
+    params.workspace = absolute(params.workspace);
+    return engine_.workspaces().run_checks(std::move(params), client_.env, request.stop.token());
+  }
+
+  Task<Result<DownloadModel::Reply>> on(DownloadModel params, Request& request) {
+    const auto report = [this](const DownloadProgress& progress) {
+      peer_.notify(DownloadProgress::method, encode(progress).text);
+    };
+    return setup::download_model(std::move(params), client_.env, report, request.stop.token());
+  }
+
+  Task<Result<RegisterWithJetBrains::Reply>> on(RegisterWithJetBrains params, Request& /*request*/) {
+    return setup::register_with_jetbrains(std::move(params.program), client_.env);
+  }
+
   static Initialize::Reply on(Initialize /*params*/, Request& /*request*/) {
     return {.server_info = {"subagentd", std::string(version)}};
   }
@@ -290,6 +325,7 @@ class NativeMethods::Handlers {
   Engine& engine_;
   Peer& peer_;
   Client& client_;
+  UnsavedFiles::Editor editor_;
   std::map<std::string, std::shared_ptr<EventRelay>> relays_;
   /// Kept in memory, so that a script's next call does not load it again.
   std::shared_ptr<Tree> last_used_;

@@ -25,11 +25,11 @@ std::shared_ptr<Gate> gate_of(const std::string& path) {
 
 }  // namespace
 
-Task<Result<std::optional<std::string>>> FileChange::preview(const Context& context) {
+Task<Result<std::optional<Preview>>> FileChange::preview(const Context& context) {
   auto change = co_await plan(context);
   if (!change) co_return failure(change.error());
   previewed_ = std::move(change->before);
-  co_return std::move(change->diff);
+  co_return Preview{std::move(change->diff), previewed_->content.value_or(""), std::move(change->after)};
 }
 
 Task<Result<Outcome>> FileChange::run(const Context& context) {

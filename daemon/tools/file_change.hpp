@@ -13,7 +13,7 @@ class FileChange : public Call {
   std::string path;
 
   std::optional<std::string> target_path() const override { return path; }
-  Task<Result<std::optional<std::string>>> preview(const Context& context) override;
+  Task<Result<std::optional<Preview>>> preview(const Context& context) override;
   Task<Result<Outcome>> run(const Context& context) override;
 
  protected:

@@ -4,6 +4,7 @@
 
 #include "base/glob.hpp"
 #include "platform/files.hpp"
+#include "platform/run.hpp"
 #include "protocol/text.hpp"
 #include "tools/limited_process.hpp"
 
@@ -14,13 +15,9 @@ constexpr std::chrono::seconds time_limit{60};
 constexpr int no_match_code = 1;
 
 LimitedProcess::Options options_for(const Search& search, const Context& context) {
-  std::vector<std::string> arguments{"rg",     "--no-config",      "--threads=1",  "--sort=path",
-                                     "--null", "--no-require-git", "--glob=!.git", "--hidden"};
-  // Its complaints would name files that may not be read, and quote lines of ignore files.
-  arguments.insert(arguments.end(), {"--no-messages", "--no-ignore-messages"});
-  arguments.insert(arguments.end(), search.arguments.begin(), search.arguments.end());
-  arguments.insert(arguments.end(), {"--", context.place.absolute});
-  return {{std::move(arguments), context.workspace.root(), context.env}, Process::Errors::apart, time_limit};
+  auto arguments = search.arguments;
+  arguments.insert(arguments.end(), {"--threads=1", "--sort=path", "--", context.place.absolute});
+  return {ripgrep(std::move(arguments), context.workspace, context.env), Process::Errors::apart, time_limit};
 }
 
 /// Not by ripgrep's own --glob, which brings back the ignored files that it matches.
@@ -130,6 +127,13 @@ Result<Outcome> outcome_of(const Search& search, const Page& page, const Process
 }
 
 }  // namespace
+
+Command ripgrep(std::vector<std::string> arguments, const Workspace& workspace, const Environment& env) {
+  // Its complaints would name files that may not be read, and quote lines of ignore files.
+  arguments.insert(arguments.begin(), {"rg", "--no-config", "--null", "--no-require-git", "--glob=!.git", "--hidden",
+                                       "--no-messages", "--no-ignore-messages"});
+  return {std::move(arguments), workspace.root(), with_system_path_first(env)};
+}
 
 Task<Result<Outcome>> run_search(const Search& search, Page page, const Context& context) {
   static ProcessGate gate(std::max(2U, std::thread::hardware_concurrency()));

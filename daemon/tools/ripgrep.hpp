@@ -2,9 +2,13 @@
 
 #include <functional>
 
+#include "platform/spawn.hpp"
 #include "tools/page.hpp"
 
 namespace subagentd::tools {
+
+/// ripgrep in the workspace, set to see hidden files and not those that git ignores, and to end paths with a NUL.
+Command ripgrep(std::vector<std::string> arguments, const Workspace& workspace, const Environment& env);
 
 /// A search of the call's place by ripgrep, in path order, that leaves out what git ignores and what the
 /// agent may not read.

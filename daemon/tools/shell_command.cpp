@@ -4,12 +4,15 @@
 #include <charconv>
 
 #include "base/sync.hpp"
+#include "platform/run.hpp"
 #include "platform/sandbox.hpp"
 #include "tools/bash.hpp"
 #include "tools/sandbox/confine.hpp"
 
 namespace subagentd::tools {
 namespace {
+
+constexpr std::chrono::seconds parse_time_limit{10};
 
 /// With these, bash would run something other than the line that was judged.
 constexpr auto shell_settings = names("BASH_ENV", "ENV", "CDPATH", "SHELLOPTS", "BASHOPTS", "POSIXLY_CORRECT");
@@ -53,6 +56,14 @@ Task<Result<void>> check_sandbox(Environment /*env*/) {  // NOLINT(performance-u
   // A lack of descriptors or processes may pass.
   if (probed || probed.error().code != ErrorCode::io_failed) known = probed;
   co_return probed;
+}
+
+Result<std::string> read_syntax(std::string_view line, const std::string& workspace, const Environment& env) {
+  const Command shfmt{{"shfmt", "-ln", "bash", "--to-json"}, workspace, with_system_path_first(env)};
+  auto parsed = run_program(shfmt, line, parse_time_limit);
+  if (!parsed) return failure(parsed.error());
+  if (parsed->code != 0) return failure(ErrorCode::invalid_params, "{}", parsed->errors);
+  return std::move(parsed->output);
 }
 
 Task<Result<keeper::Order>> shell_command(std::string line, const Context& context) {

@@ -48,6 +48,13 @@ struct Destination {
   std::optional<std::string> private_address;
 };
 
+/// A change to a file that has yet to be made.
+struct Preview {
+  std::string diff;
+  std::string before;
+  std::string after;
+};
+
 /// What a call needs of the engine.
 class Host {
  public:
@@ -109,8 +116,8 @@ class Call {
   virtual std::optional<std::string> subject() const { return std::nullopt; }
   virtual std::string title(const Place& place) const = 0;
 
-  /// The diff to show with an approval. After this, `run` makes that change or none.
-  virtual Task<Result<std::optional<std::string>>> preview(const Context& /*context*/) { co_return std::nullopt; }
+  /// What to show with an approval. After this, `run` makes that change or none.
+  virtual Task<Result<std::optional<Preview>>> preview(const Context& /*context*/) { co_return std::nullopt; }
   virtual Task<Result<Outcome>> run(const Context& context) = 0;
 };
 

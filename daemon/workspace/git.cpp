@@ -17,7 +17,7 @@ Environment environment_for_git(const Environment& env) {
                            "GIT_CONFIG_NOSYSTEM", "GIT_CEILING_DIRECTORIES"}) {
     if (!env[name].empty()) variables.emplace(name, env[name]);
   }
-  return Environment(std::move(variables));
+  return with_system_path_first(Environment(std::move(variables)));
 }
 
 }  // namespace

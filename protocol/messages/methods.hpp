@@ -3,8 +3,10 @@
 #include "protocol/messages/agent_methods.hpp"
 #include "protocol/messages/change_methods.hpp"
 #include "protocol/messages/daemon_methods.hpp"
+#include "protocol/messages/editor_methods.hpp"
 #include "protocol/messages/inbox_methods.hpp"
 #include "protocol/messages/session_methods.hpp"
+#include "protocol/messages/setup_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
 namespace subagentd::protocol {
@@ -19,6 +21,8 @@ using Requests =
                RespondToApproval, RespondToQuestion, ListPending,                                     //
                ListAgents, GetAgent, CreateAgent, ImportAgent, DeleteAgent, ListPrompts, ListModels,  //
                ListGrants, TrustWorkspace, DistrustWorkspace, Explain,                                //
+               CompletePrompt, ReportUnsaved, PreviewApproval, CompareFile,                           //
+               SurveySetup, DownloadModel, RegisterWithJetBrains, RunChecks,                          //
                Initialize, Shutdown, Exit, CancelRequest, ConfigureConnection, GetStatus, StopDaemon, Discover>;
 
 }  // namespace subagentd::protocol

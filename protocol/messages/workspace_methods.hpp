@@ -166,6 +166,7 @@ struct CreateAgent : AgentRef {
   std::optional<AgentMode> mode;
   std::optional<std::vector<std::string>> tools;
   std::optional<std::string> model;
+  std::optional<bool> check_only;
 
   static void fields(auto& self, auto&& field) {
     AgentRef::fields(self, field);
@@ -175,6 +176,7 @@ struct CreateAgent : AgentRef {
     field("mode", self.mode, "Default: subagent.");
     field("tools", self.tools, "Default: all.");
     field("model", self.model);
+    field("checkOnly", self.check_only, "Answer as usual, but write nothing.");
   }
 };
 

@@ -56,6 +56,12 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     here = {"workspace": workspace}
     for method in ("prompt/list", "workspace/grants", "workspace/trust", "workspace/distrust"):
         client.call(method, **here)
+    client.call("prompt/complete", text="@", **here)
+    client.call("editor/unsaved", paths=[])
+    model.on("Read the file", "no")
+    for method in ("setup/survey", "setup/check"):
+        client.call(method, **here)
+    client.call("setup/jetbrains", program="/usr/bin/subagentd")
     client.call("permission/explain", tool="bash", input="ls", **here)
     made = client.call("agent/create", name="made", description="d", prompt="p", **here)
     client.call("agent/import", path=made["path"], scope="user", **here)
@@ -72,7 +78,8 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     client.notify("exit")
 
     assert client.read() is None
-    assert client.methods_used == set(schema.METHODS) - {"session/lagged"}
+    elsewhere = {"session/lagged", "approval/preview", "session/compare", "setup/download", "setup/progress"}
+    assert client.methods_used == set(schema.METHODS) - elsewhere
     assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"])
 
 

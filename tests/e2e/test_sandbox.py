@@ -257,13 +257,17 @@ def test_secrets_that_come_later_are_hidden_too(world, bash, folders):
     assert not last.exists()
 
 
-def test_a_planted_bubblewrap_is_not_run(world, bash):
-    for name in ("bwrap", "rg"):
+@pytest.mark.parametrize("spelling", ["project", "link"])
+def test_a_planted_program_is_not_run_for_one_of_ours(world, model, spelling):
+    world.commit(**{".gitignore": ".venv\n"})
+    (world.root / "link").symlink_to(world.workspace)
+    for name in ("bwrap", "rg", "shfmt", "git"):
         world.write(f".venv/bin/{name}", f"#!/bin/sh\ntouch {world.home}/ran\n").chmod(0o755)
-    env = world.env | {"PATH": f"{world.workspace}/.venv/bin:{world.env['PATH']}"}
-    assert bash("echo $SUBAGENTD_SANDBOX", env=env) == "1\n"
-    world.use(call("grep", pattern="x"), env=env)
-    assert not (world.home / "ran").exists()
+    env = world.env | {"PATH": f"{world.root}/{spelling}/.venv/bin:{world.env['PATH']}"}
+    calls = [call("bash", command="touch made"), call("grep", pattern="venv")]
+    model.on("apart", calls, "done")
+    world.use(*calls, task("apart", isolation="worktree"), mode="auto", env=env)
+    assert (world.workspace / "made").exists() and not (world.home / "ran").exists()
 
 
 def test_the_network_takes_an_approval(bash, approved, listen):

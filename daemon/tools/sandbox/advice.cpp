@@ -1,5 +1,7 @@
 #include "tools/sandbox/advice.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "protocol/text.hpp"
@@ -21,9 +23,17 @@ constexpr auto weak_network_signs =
           "name or service not known", "unknownhost", "unknown host", "dial tcp", "dns error", "failed to download",
           "could not transfer", "no matching distribution");
 
+std::string about_unsaved(const std::vector<std::string>& paths) {
+  if (paths.empty()) return "";
+  const std::vector<std::string_view> listed(paths.begin(), paths.end());
+  return fmt::format(
+      "\n[But leave these alone until the user has saved them. They have unsaved changes in an editor: {}]",
+      text::summary(text::join(listed), 1000));
+}
+
 }  // namespace
 
-std::string_view sandbox_advice(std::string_view output, bool failed, const permission::Confinement& bounds) {
+std::string sandbox_advice(std::string_view output, bool failed, const permission::Confinement& bounds) {
   const auto said = text::lower(output);
   const auto shows = [&](const auto& signs) {
     return std::ranges::any_of(signs, [&](std::string_view sign) { return said.find(sign) != std::string::npos; });
@@ -36,7 +46,8 @@ std::string_view sandbox_advice(std::string_view output, bool failed, const perm
   if (!bounds.may_write_workspace) return "[The sandbox lets this command write only to /tmp: the mode is read-only.]";
   return "[The sandbox may have stopped this. It lets a command write only to /tmp and the workspace, less .git and "
          "agents' and editors' settings, and hides secrets and sockets. If the command needs more, run it again with "
-         "escape: \"whole\".]";
+         "escape: \"whole\".]" +
+         about_unsaved(bounds.unsaved);
 }
 
 }  // namespace subagentd::tools

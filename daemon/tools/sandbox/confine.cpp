@@ -105,6 +105,7 @@ Result<View> view_for(const Command& command, const permission::Confinement& bou
   if (bounds.may_write_workspace && access(workspace.c_str(), W_OK) == 0) {
     view.allow_writing(workspace);
     reserve_protected_paths(view, workspace, resolved(locations::home(command.env)));
+    for (const auto& path : bounds.unsaved) view.freeze(path);
   } else {
     view.reveal(workspace);
   }
