@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/tool_fields.hpp"
+#include "engine/linked_rules.hpp"
 #include "permission/sensitive_paths.hpp"
 #include "platform/files.hpp"
 #include "platform/locations.hpp"
@@ -48,6 +49,8 @@ class Assessor {
       if (is_foreign(agent)) scope_.private_paths.push_back(place.absolute);
       standing.knowledge.push_back(std::move(place.absolute));
     }
+    standing.linked_tools = with_link_targets(standing.narrowed_tools ? *standing.narrowed_tools : agent.tools,
+                                              scope_.workspace, locations::home(scope_.env));
     if (!standing.is_whole()) scope_.standings.emplace(&agent, std::move(standing));
   }
 
@@ -129,6 +132,10 @@ Result<std::shared_ptr<Scope>> read_files(const Environment& env, const Workspac
   auto settings = load_settings(env, workspace.root(), trust);
   if (!settings) return failure(settings.error());
   scope->settings = std::move(*settings);
+  for (auto* rules : {&scope->settings.user_rules, &scope->settings.project_rules}) {
+    if (auto linked = with_link_targets(*rules, workspace, locations::home(env))) *rules = std::move(*linked);
+  }
+  trust.guard(scope->settings.user_rules);
   scope->command_env = without_keys(env, scope->settings);
   scope->rule_files = load_rule_files(env, workspace.root(), trust);
   scope->catalog =
@@ -159,8 +166,9 @@ const Scope::Standing& Scope::standing_of(const Agent& agent) const {
 }
 
 const permission::Rules& Scope::tools_of(const Agent& agent) const {
-  const auto& narrowed = standing_of(agent).narrowed_tools;
-  return narrowed ? *narrowed : agent.tools;
+  const auto& standing = standing_of(agent);
+  if (standing.linked_tools) return *standing.linked_tools;
+  return standing.narrowed_tools ? *standing.narrowed_tools : agent.tools;
 }
 
 protocol::Mode Scope::ceiling_of(const Agent& agent) const {

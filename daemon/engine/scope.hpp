@@ -20,8 +20,11 @@ struct Scope {
     /// Until the user trusts it to replace their own agent of that name, it keeps that one's bounds.
     std::optional<permission::Rules> narrowed_tools;
     std::optional<protocol::Mode> ceiling;
+    std::optional<permission::Rules> linked_tools;  ///< If any of its rules is written through a link.
 
-    bool is_whole() const { return grants_count && models_count && knowledge.empty() && !narrowed_tools; }
+    bool is_whole() const {
+      return grants_count && models_count && knowledge.empty() && !narrowed_tools && !linked_tools;
+    }
   };
 
   Environment env;

@@ -173,3 +173,18 @@ def test_cancelling_withdraws_an_approval(world, model):
     assert client.seen("approval.resolved", by="turnEnd")
     assert client.call("approval/list")["approvals"] == []
     assert client.call("session/wait", sessionId=session)["denied"] == []
+
+
+@pytest.mark.parametrize("source", ["settings", "agent"])
+@pytest.mark.parametrize("pattern", ["vault/**", "./vault", "vault/*.txt", "~/vault/*", "$HOME/vault/a.txt"])
+def test_a_restriction_that_is_written_through_a_link_binds_its_target(world, source, pattern):
+    world.write("real/a.txt", "private")
+    for folder in (world.workspace, world.home):
+        (folder / "vault").symlink_to(world.workspace / "real")
+    if source == "settings":
+        world.settings(f"permission: {{read: {{'{pattern}': deny}}}}")
+    world.agent("reader", tools={"*": "allow", "read": {pattern: "deny"} if source == "agent" else "allow"})
+    told = world.use(
+        *[call("read", path=path) for path in ("real/a.txt", "vault/a.txt", "~/vault/a.txt")], agent="reader"
+    )
+    assert all(each.startswith("Denied") and "approval" not in each for each in told), told
