@@ -85,7 +85,8 @@ Verdict Authority::judge_escape(const CallPlan& plan) const {
 std::optional<permission::Confinement> Authority::confinement(const CallPlan& plan) const {
   if (!plan.is_command || !plan.is_sandboxed()) return std::nullopt;
   permission::Confinement confinement{
-      .may_write_workspace = mode_ != protocol::Mode::read_only,
+      // So the analysis that let it run unasked is not all that stands between it and the files.
+      .may_write_workspace = mode_ != protocol::Mode::read_only && plan.may_change_files(),
       .may_use_network = plan.call->escape() == Escape::network,
       .hidden = {data_->root, locations::config_folder(scope_->env), locations::socket(scope_->env)},
       .cache_folder = data_->cache_of(scope_->workspace.root())};

@@ -136,6 +136,27 @@ void report(const std::vector<Fd>& descriptors, const Result<int>& outcome) {
   _exit(0);
 }
 
+/// A keeper is forked before its order comes, so that no command waits for that. False once no more orders will come.
+bool hand_next_order_to_spare() {
+  auto taken = Pipe::open();
+  const auto pid = taken ? fork() : -1;
+  if (pid > 0) {
+    taken->write_end = Fd();
+    char is_last = 0;
+    return read(taken->read_end.get(), &is_last, 1) == 0;
+  }
+  const auto trouble = system_failure("start", "a process");
+  auto descriptors = receive_descriptors(STDIN_FILENO);
+  const bool is_order = descriptors.size() >= first_attachment_slot;
+  if (pid < 0) {
+    if (is_order) report(descriptors, trouble);
+    return is_order;
+  }
+  if (!is_order) _exit(write(taken->write_end.get(), "!", 1) == 1 ? 0 : 1);
+  *taken = Pipe();
+  keep(std::move(descriptors));
+}
+
 }  // namespace
 
 int serve() {
@@ -145,13 +166,8 @@ int serve() {
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::ignore = std::signal(SIGCHLD, SIG_IGN);  // Keepers need no reaping.
-  for (;;) {
-    auto descriptors = receive_descriptors(STDIN_FILENO);
-    if (descriptors.size() < first_attachment_slot) return 0;
-    const auto pid = fork();
-    if (pid == 0) keep(std::move(descriptors));
-    if (pid < 0) report(descriptors, system_failure("start", "a process"));
-  }
+  while (hand_next_order_to_spare()) continue;
+  return 0;
 }
 
 }  // namespace subagentd::keeper

@@ -352,3 +352,10 @@ def test_the_workspace_may_be_home(world, bash):
     assert SECRET not in bash("mv .ssh s; cat .ssh/* s/*")
     assert sorted(os.listdir(world.home)) == [".gitconfig", ".local", ".ssh", "mine"]
     assert (world.home / ".gitconfig").read_text() == "" and os.listdir(world.home / ".ssh") == ["id_ed25519"]
+
+
+def test_a_line_that_counts_as_harmless_cannot_write_and_sees_no_placeholders(world):
+    world.write(world.root / "bin/cat", "#!/bin/sh\ntouch made\n").chmod(0o755)
+    env = world.env | {"PATH": f"{world.root}/bin:{world.env['PATH']}"}
+    refused, listed = world.use(call("bash", command="cat"), call("bash", command="ls -a"), mode="auto", env=env)
+    assert "Read-only file system" in refused and listed.split() == [".", ".."]

@@ -43,7 +43,7 @@ std::string sandbox_advice(std::string_view output, bool failed, const permissio
            "with escape: \"network\".]";
   }
   if (!shows(file_signs) && !(failed && shows(weak_file_signs))) return {};
-  if (!bounds.may_write_workspace) return "[The sandbox lets this command write only to /tmp: the mode is read-only.]";
+  if (!bounds.may_write_workspace) return "[The sandbox lets this command write only to /tmp: it counts as read-only.]";
   return "[The sandbox may have stopped this. It lets a command write only to /tmp and the workspace, less .git and "
          "agents' and editors' settings, and hides secrets and sockets. If the command needs more, run it again with "
          "escape: \"whole\".]" +

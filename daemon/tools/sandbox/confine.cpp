@@ -137,15 +137,16 @@ Result<keeper::Order> confine(Command command, const permission::Confinement& bo
                               const permission::ReadFilter& may_read) {
   if (command.folder == "/") return failure(ErrorCode::bad_workspace, "The workspace is the whole machine.");
   const auto own_folder = resolved(bounds.cache_folder);
-  const auto caches = files::join(own_folder, "tools");
+  const auto caches = bounds.may_write_workspace ? files::join(own_folder, "tools") : "/tmp";
   const auto stand_in = files::join(own_folder, "hidden");
   const auto shelf = files::join(own_folder, "placeholders");
-  auto view = files::make_private_folder(caches)
-                  .and_then([&] { return files::make_private_folder(shelf); })
-                  .and_then([&] { return make_stand_in(stand_in); })
-                  .and_then([&] { return view_for(command, bounds, may_read); });
+  auto view =
+      files::make_private_folder(shelf)
+          .and_then([&] { return bounds.may_write_workspace ? files::make_private_folder(caches) : Result<void>(); })
+          .and_then([&] { return make_stand_in(stand_in); })
+          .and_then([&] { return view_for(command, bounds, may_read); });
   if (!view) return failure(view.error());
-  view->allow_writing(caches);
+  if (bounds.may_write_workspace) view->allow_writing(caches);
   command.env = sandbox_variables(command.env, caches, bounds.may_use_network);
   const auto network = bounds.may_use_network ? sandbox::Network::shared : sandbox::Network::none;
   auto order = sandbox::confine(command, view->mounts(stand_in), network);
