@@ -1,6 +1,6 @@
-"""Runs clang-tidy and the co_await rule on C++ files: lint_cpp.py BUILD_FOLDER CACHE_FOLDER FILE...
+"""Runs clang-tidy on C++ files: lint_cpp.py BUILD_FOLDER CACHE_FOLDER FILE...
 
-Both are slow, so a file that passed is skipped until it, a header of ours that it includes, or the rules change.
+It is slow, so a file that passed is skipped until it, a header of ours that it includes, or the rules change.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-RULES = (Path(".clang-tidy"), Path("scripts/co_await.query"))
+RULES = Path(".clang-tidy")
 INCLUDE_ROOTS = (Path("."), Path("daemon"), Path("clients"))
 
 
@@ -26,21 +26,14 @@ def with_includes(file: Path, found: set[Path]) -> set[Path]:
 
 
 def fingerprint(file: Path) -> str:
-    inputs = [*RULES, *sorted(with_includes(file, set()))]
+    inputs = [RULES, *sorted(with_includes(file, set()))]
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in inputs)).hexdigest()
 
 
 def findings(file: Path, build: str) -> str:
-    def run(*command: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run([*command, "-p", build, file], capture_output=True, text=True)
-
-    tidy = run("clang-tidy-19", "--quiet")
-    report = "" if tidy.returncode == 0 else tidy.stdout or tidy.stderr
-    if any("co_await" in path.read_text() for path in with_includes(file, set())):
-        query = run("clang-query-19", "-f", str(RULES[1]))
-        if query.returncode != 0 or query.stdout.strip() != "0 matches.":
-            report += f"{file}: name the value before awaiting; see {RULES[1]}\n{query.stdout}{query.stderr}"
-    return report
+    command = ["clang-tidy-22", "--quiet", "--experimental-custom-checks", "-p", build, str(file)]
+    tidy = subprocess.run(command, capture_output=True, text=True)
+    return "" if tidy.returncode == 0 else tidy.stdout or tidy.stderr
 
 
 def check(file: Path, build: str, cache: Path) -> bool:
