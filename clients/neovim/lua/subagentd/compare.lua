@@ -54,7 +54,12 @@ end
 function M.versions(file, keys, hint)
   local name, filetype = vim.fs.basename(file.path), vim.filetype.match({ filename = file.path })
   return M.open({
-    { name = name, lines = text.lines(file.before), filetype = filetype, title = "before: " .. vim.fn.fnamemodify(file.path, ":.") },
+    {
+      name = name,
+      lines = text.lines(file.before),
+      filetype = filetype,
+      title = "before: " .. vim.fn.fnamemodify(file.path, ":."),
+    },
     { name = name, lines = text.lines(file.after), filetype = filetype, title = "after · " .. hint },
   }, keys)
 end

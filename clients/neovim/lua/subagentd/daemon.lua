@@ -90,6 +90,15 @@ function M.report_refusal(error)
   end
 end
 
+---@param value any
+---@return any
+local function sendable(value)
+  if type(value) == "table" then
+    return vim.tbl_map(sendable, value)
+  end
+  return type(value) == "string" and text.as_utf8(value) or value
+end
+
 ---@param method string
 ---@param params table
 ---@param on_result? fun(result: table)
@@ -102,7 +111,7 @@ function M.request(method, params, on_result, on_error)
   end
   local ticket = {}
   unanswered[ticket] = on_error
-  client.request(method, params, function(error, result)
+  client.request(method, sendable(params), function(error, result)
     retries = 0
     if not unanswered[ticket] then
       return

@@ -43,7 +43,10 @@ function M.reload()
 end
 
 -- Unlike TextChanged, this also follows changes to other buffers than the current one.
-api.nvim_create_autocmd("SafeState", { group = api.nvim_create_augroup("subagentd.files", {}), callback = M.report_unsaved })
+api.nvim_create_autocmd(
+  "SafeState",
+  { group = api.nvim_create_augroup("subagentd.files", {}), callback = M.report_unsaved }
+)
 
 daemon.on("connected", function()
   reported = nil

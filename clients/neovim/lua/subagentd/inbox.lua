@@ -108,7 +108,8 @@ function M.allow(request, remember)
     return M.answer(request, "")
   end
   files.report_unsaved()
-  local response = { approvalId = request.approvalId, decision = "allow", remember = remember ~= "" and remember or nil }
+  local response =
+    { approvalId = request.approvalId, decision = "allow", remember = remember ~= "" and remember or nil }
   daemon.request("approval/respond", response)
 end
 
@@ -130,7 +131,10 @@ function M.deny(request, why)
   if request.questionId then
     return answer_question(request, nil)
   end
-  daemon.request("approval/respond", { approvalId = request.approvalId, decision = "deny", message = why ~= "" and why or nil })
+  daemon.request(
+    "approval/respond",
+    { approvalId = request.approvalId, decision = "deny", message = why ~= "" and why or nil }
+  )
 end
 
 ---@param request table

@@ -28,7 +28,8 @@ local function pick(what, rows, on_picked)
     widest = math.max(widest, vim.fn.strwidth(text.one_line(row[1])))
   end
   local function format(row)
-    return text.fit(vim.fn.printf("%-*S  ", widest, text.one_line(row[1])) .. (row[2] or ""), vim.o.columns - 8)
+    local name = text.one_line(row[1])
+    return text.fit(name .. (" "):rep(widest - vim.fn.strwidth(name) + 2) .. (row[2] or ""), vim.o.columns - 8)
   end
   vim.ui.select(rows, { prompt = what, kind = "subagentd", format_item = format }, function(_, index)
     if index then

@@ -52,9 +52,12 @@ local function submit()
   end
 end
 
-M.buffer = scratch.lasting("prompt", { ["<CR>"] = submit, gx = function()
-  set_attachments({})
-end }, function(buffer)
+M.buffer = scratch.lasting("prompt", {
+  ["<CR>"] = submit,
+  gx = function()
+    set_attachments({})
+  end,
+}, function(buffer)
   vim.bo[buffer].modifiable = true
   vim.bo[buffer].undolevels = vim.go.undolevels
   vim.bo[buffer].textwidth = 0

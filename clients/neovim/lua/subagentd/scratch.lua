@@ -25,6 +25,7 @@ end
 local PLAIN_WINDOW = {
   breakindent = true,
   colorcolumn = "",
+  fillchars = "eob: ",
   foldcolumn = "0",
   foldenable = false,
   linebreak = true,

@@ -29,12 +29,39 @@ function M.fit(text, columns)
     return text
   end
   for count = columns - 1, 0, -1 do
-    text = vim.fn.strcharpart(text, 0, count, 1)
+    text = vim.fn.strcharpart(text, 0, count, true)
     if vim.api.nvim_strwidth(text) < columns then
       return text .. "…"
     end
   end
   return ""
+end
+
+local CHARACTERS = {
+  "^[\194-\223][\128-\191]",
+  "^\224[\160-\191][\128-\191]",
+  "^[\225-\236\238\239][\128-\191][\128-\191]",
+  "^\237[\128-\159][\128-\191]",
+  "^\240[\144-\191][\128-\191][\128-\191]",
+  "^[\241-\243][\128-\191][\128-\191][\128-\191]",
+  "^\244[\128-\143][\128-\191][\128-\191]",
+}
+
+---JSON must be UTF-8, and a buffer or a file's name need not be.
+---@param text string
+---@return string # With U+FFFD for what is not.
+function M.as_utf8(text)
+  return (
+    text:gsub("[\128-\255][\128-\191]*", function(bytes)
+      for _, pattern in ipairs(CHARACTERS) do
+        local character = bytes:match(pattern)
+        if character then
+          return character == bytes and bytes or character .. "\u{FFFD}"
+        end
+      end
+      return "\u{FFFD}"
+    end)
+  )
 end
 
 ---@param milliseconds integer
