@@ -1,14 +1,27 @@
-"""What both plugins do. A subclass gives the `launch` fixture."""
+"""What both plugins do. A subclass gives `editor_type`, and the parameter `program`."""
 
 import os
 import signal
+from contextlib import contextmanager
 
 import pytest
 import scenario as script
+from support.dialects.common import Reply
 from support.model import Refusal, call
 from support.world import has_exited
 
+from .editor import only_session
+
 ASKS = "main › coordinator › fixer asks"
+
+
+@contextmanager
+def paused(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 class Behaviour:
@@ -33,7 +46,9 @@ class Behaviour:
 
     def test_a_parallel_review_with_a_nested_approval_a_cancel_and_an_undo(self, editor, scenario):
         editor.say(script.REVIEW)
-        editor.see("✓ code-reviewer", "● coordinator", "? fixer", "● explore", "Looking through", "4 running, 1 waiting")
+        editor.see(
+            "✓ code-reviewer", "● coordinator", "? fixer", "● explore", "Looking through", "4 running, 1 waiting"
+        )
         editor.see(ASKS, '+    return text.strip().split(",")')
         editor.press("ga")
         editor.see("✓ coordinator", without=[ASKS])
@@ -225,6 +240,27 @@ class Behaviour:
         editor.say("Echo again")
         assert editor.see("Heard: Echo again").count("❯ " + script.EDIT) == 1
 
+    def test_it_catches_up_after_falling_too_far_behind(self, editor, world):
+        world.model.on("Ponder", Reply("Pondered.", reasoning="x" * 1_000_000))
+        editor.say("Echo")
+        editor.see("completed in")
+        client, session = world.connect(), only_session(world)
+        with paused(editor.relay_pid()):
+            for prompt in ["Ponder"] * 4 + ["Echo the end"]:
+                client.call("session/prompt", sessionId=session, prompt=prompt)
+                client.call("session/wait", sessionId=session)
+        assert editor.see("Heard: Echo the end").count("Pondered.") == 4
+
+    def test_gf_edits_the_file_of_a_call_and_u_brings_back_a_prompt(self, editor, world):
+        world.model.on("Look", call("read", path="src/main.py"), "Seen.")
+        editor.say("Look")
+        editor.go_to("Read src/main.py")
+        editor.press("gf")
+        editor.see("import parser", "Seen.", without=["def parse"])
+        editor.command("open")
+        editor.press("u")
+        assert editor.evaluate("getline(1, '$')") == ["Look"]
+
     def test_a_models_text_stays_text(self, editor, world):
         editor.ex("set modeline modelines=100")
         editor.say(script.HOSTILE)
@@ -274,17 +310,18 @@ class Behaviour:
         editor.say("Echo two")
         editor.see("Heard: Echo one", "Heard: Echo two")
 
-    def test_the_transcript_follows_its_end_unless_the_user_has_scrolled(self, editor, world):
+    def test_the_transcript_follows_its_end_unless_the_user_has_scrolled(self, editor, scenario, world):
         world.model.on("Count", "\n".join(f"line {number}." for number in range(200)))
         editor.say("Count")
         editor.see("line 199.", "completed in")
         editor.go_to("line 199.")
         editor.press("gg")
         editor.see("line 0.")
-        client = world.connect()
-        [session] = client.call("session/list")["sessions"]
-        client.call("session/prompt", sessionId=session["sessionId"], prompt=script.PAUSE)
+        world.connect().call("session/prompt", sessionId=only_session(world), prompt=script.PAUSE)
         editor.see("1 running", "line 0.")
+        editor.press("G")
+        scenario.gate.set()
+        editor.see("Second half.", without=["running"])
 
     def test_trust_is_asked_for_in_a_terminal(self, editor, world):
         world.write(".subagentd/config.yaml", 'permission:\n  bash: {"touch *": allow}\n')

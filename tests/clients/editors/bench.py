@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from .editor import Neovim, Vim, programs
+from .editor import Neovim, Vim, only_session, programs
 
 TICKER = "let g:ticks = [] | let g:ticker = timer_start(5, {-> add(g:ticks, reltimefloat(reltime()))}, #{repeat: -1})"
 
@@ -31,7 +31,8 @@ def measured(editor, work):
     ticks = editor.evaluate("[timer_stop(g:ticker), map(copy(g:ticks), 'float2nr((v:val - g:ticks[0]) * 1000)')][1]")
     gaps = [later - earlier for earlier, later in zip(ticks, ticks[1:])]
     usual = statistics.quantiles(gaps, n=100, method="inclusive")[98]
-    print(f"\n{work}: longest stall {max(gaps)} ms, 99% under {usual:.0f} ms; {cpu:.2f} s of CPU in {seconds:.1f} s", end="")
+    stalls = f"longest stall {max(gaps)} ms, 99% under {usual:.0f} ms"
+    print(f"\n{work}: {stalls}; {cpu:.2f} s of CPU in {seconds:.1f} s", end="")
 
 
 def run(editor, scenario):
@@ -43,8 +44,7 @@ def run(editor, scenario):
         time.sleep(2)
 
     prompt = scenario.flood()
-    client = world.connect()
-    [session] = (each["sessionId"] for each in client.call("session/list")["sessions"])
+    client, session = world.connect(), only_session(world)
     with measured(editor, "100 subagents, each streaming 50 words a second"):
         editor.say(prompt)
         world.model.wait_for(prompt, 2)

@@ -10,17 +10,24 @@ import pytest
 from support.schema import CHECKOUT
 from support.world import BINARY
 
-from .screen import Screen
+from .tmux import Tmux
 
 NORMAL = "\x1c\x0e"  # CTRL-\ CTRL-N, which, unlike Escape, is not the start of a longer key.
 
 
 def programs(variable):
     """The suite names each version to test with."""
-    return [pytest.param(path, id=Path(path).parents[1].name) for path in os.environ.get(variable, "").split(":") if path]
+    return [
+        pytest.param(path, id=Path(path).parents[1].name) for path in os.environ.get(variable, "").split(":") if path
+    ]
 
 
-class Editor(Screen):
+def only_session(world):
+    [session] = world.connect().call("session/list")["sessions"]
+    return session["sessionId"]
+
+
+class Editor(Tmux):
     def __init__(self, world, program, *arguments, **size):
         self.world = world
         folder = world.home / "bin"
@@ -60,6 +67,11 @@ class Editor(Screen):
         self.command("open")
         self.see("Prompt", "-- INSERT --")
         self.type(prompt + "\r")
+
+    def relay_pid(self):
+        """That of the editor's one job, `subagentd stdio`."""
+        pid = self.evaluate("getpid()")
+        return int(Path(f"/proc/{pid}/task/{pid}/children").read_text())
 
     def errors(self):
         """Those of the editor itself, which no use of the plugin should cause."""

@@ -1,6 +1,8 @@
 ---Lines of highlighted text. Colour is given by position and never by pattern, so no text can pass for ours.
 local text = require("subagentd.text")
 
+local MOST_CHUNKS = 200
+
 ---@alias subagentd.Chunk [string, string?] Text, and its highlight group without the prefix.
 
 ---@class subagentd.Line
@@ -55,14 +57,19 @@ end
 
 ---@param line string
 ---@return subagentd.Chunk[]
-local function with_code_spans(line)
+local function with_spans(line)
   local chunks, from = {}, 1
-  for start, span, after in line:gmatch("()(`[^`]+`)()") do
-    vim.list_extend(chunks, { { line:sub(from, start - 1) }, { span, "Code" } })
-    from = after
-    if #chunks > 200 then
+  while #chunks < MOST_CHUNKS do
+    local code, code_end = line:find("`[^`]+`", from)
+    local start, stop = line:find("%*%*[^*]+%*%*", from)
+    if code and (not start or code < start) then
+      start, stop = code, code_end
+    elseif not start then
       break
     end
+    table.insert(chunks, { line:sub(from, start - 1) })
+    table.insert(chunks, { line:sub(start, stop), start == code and "Code" or "Heading" })
+    from = stop + 1
   end
   table.insert(chunks, { line:sub(from) })
   return chunks
@@ -79,7 +86,7 @@ function Lines:markdown(body)
     elseif in_fence or line:match("^#+ ") then
       self:add({ line, in_fence and "Code" or "Heading" })
     else
-      self:add(unpack(with_code_spans(line)))
+      self:add(unpack(with_spans(line)))
     end
   end
 end

@@ -29,7 +29,7 @@ end
 ---@return string
 local function activity(node)
   if node.result then
-    return ending(node.result)
+    return node.status == "completed" and text.duration(node.result.durationMs) or ending(node.result)
   elseif node.asking > 0 then
     return "waits for you"
   elseif node.draft then

@@ -24,7 +24,10 @@ end
 
 local PLAIN_WINDOW = {
   breakindent = true,
+  breakindentopt = "list:2",
   colorcolumn = "",
+  cursorbind = false,
+  diff = false,
   fillchars = "eob: ",
   foldcolumn = "0",
   foldenable = false,
@@ -32,6 +35,7 @@ local PLAIN_WINDOW = {
   list = false,
   number = false,
   relativenumber = false,
+  scrollbind = false,
   scrolloff = 0,
   signcolumn = "no",
   smoothscroll = true,
@@ -68,6 +72,7 @@ function M.create(name, keys)
   vim.bo[buffer].modeline = false -- A model writes what these buffers hold.
   vim.bo[buffer].modifiable = false
   vim.bo[buffer].undolevels = -1
+  vim.bo[buffer].formatlistpat = [[^\s*[-*!❯│✗] ]] -- What wraps hangs under the text, and not under its mark.
   for key, action in pairs(keys) do
     vim.keymap.set("n", key, action, { buffer = buffer, nowait = true })
   end

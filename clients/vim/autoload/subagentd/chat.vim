@@ -10,7 +10,7 @@ const NO_LINE = {chunks: [], node: {}, item: {}}
 # What %{} gives is shown as it is, and is not read for further items.
 const STATUSLINE = " %{get(b:, 'subagentd_title', '')}%<%= %{get(b:, 'subagentd_status', '')} "
 
-var blocks: list<any> = []
+var blocks: list<list<dict<any>>> = []
 var footer: list<dict<any>> = []
 var drawn: dict<any> = {buffer: -1, tree: {}, width: 0}
 
@@ -35,7 +35,7 @@ export def Target(): dict<any>
 enddef
 
 # Lines that are the same are left alone, so that the cursor, marks and a selection stay where they are.
-def Replace(row: number, old: list<any>, new: list<any>)
+def Replace(row: number, old: list<dict<any>>, new: list<dict<any>>)
   const most = min([len(old), len(new)])
   var head = 0
   var tail = 0
@@ -86,7 +86,7 @@ export def Draw()
   final ending = render.Footer(tree.root, session.problem)
   Replace(row, footer, ending)
   footer = ending
-  tree.dirty = {}
+  tree.dirty->filter((_, _) => false)
   drawn.width = width
   if follows && changes != getbufvar(buffer, 'changedtick')
     Follow(window)

@@ -22,7 +22,7 @@ export def Open(pages: list<dict<any>>, keys: dict<any>): list<number>
   for page in pages
     const buffer = scratch.Create(page.name)
     scratch.SetText(buffer, 0, 1, page.lines ?? [''])
-    execute empty(buffers) ? 'tab' : 'vertical rightbelow' 'sbuffer' buffer
+    silent execute empty(buffers) ? 'tab' : 'vertical rightbelow' 'sbuffer' buffer
     buffers->add(buffer)
     b:subagentd_title = text.OneLine(page.title)
     &l:statusline = ' %{b:subagentd_title}'

@@ -4,12 +4,11 @@ vim9script
 
 import './config.vim'
 import './text.vim'
+import './wire.vim'
 
 const RETRY_DELAYS_MS = [100, 500, 1000, 2000, 5000, 10000]
 
-var relay: job
-var connected = false
-var complaint = ''
+var relay: dict<any> = {}
 var last_id = 0
 var retries = len(RETRY_DELAYS_MS)  # What has never worked is not retried.
 var unanswered: dict<dict<func>> = {}
@@ -47,7 +46,7 @@ def OnReply(message: dict<any>)
   endif
 enddef
 
-def OnMessage(_: channel, message: dict<any>)
+def OnMessage(message: dict<any>)
   if message->has_key('method')
     Emit(message.method, message.params)
   elseif type(message.id) == v:t_number
@@ -58,12 +57,8 @@ def OnMessage(_: channel, message: dict<any>)
   endif
 enddef
 
-def OnComplaint(_: channel, line: string)
-  complaint = line
-enddef
-
-def OnClose(_: channel)
-  connected = false
+def OnClose(complaint: string)
+  relay = {}
   FailUnanswered('The daemon cannot be reached. ' .. complaint)
   Emit('disconnected')
   if retries < len(RETRY_DELAYS_MS)
@@ -74,25 +69,20 @@ enddef
 
 # Gives the problem, if there is one.
 export def Connect(): string
-  if connected
+  if IsConnected()
     return ''
   endif
   const command = config.Command('stdio')
   if !executable(command[0])
     return printf('Cannot find the program %s. Put it on PATH, or see :help subagentd-options', command[0])
   endif
-  relay = job_start(command, {
-    in_mode: 'lsp', out_mode: 'lsp', err_mode: 'nl', noblock: true,
-    out_cb: OnMessage, err_cb: OnComplaint, close_cb: OnClose,
-  })
-  connected = true
-  complaint = ''
+  relay = wire.Open(command, OnMessage, OnClose)
   Emit('connected')
   return ''
 enddef
 
 export def IsConnected(): bool
-  return connected
+  return !empty(relay)
 enddef
 
 export def Ignore(_: dict<any>)
@@ -111,12 +101,11 @@ enddef
 
 export def Request(method: string, params: dict<any>, OnResult: func = Ignore, OnError: func = Report)
   const problem = Connect()
-  if !connected
+  if !IsConnected()
     OnError({message: problem})
     return
   endif
   last_id += 1
   unanswered[last_id] = {on_result: OnResult, on_error: OnError}
-  # If the relay has just died, OnClose is about to fail this.
-  silent! ch_sendexpr(relay, {id: last_id, method: method, params: params})
+  wire.Send(relay, {id: last_id, method: method, params: params})
 enddef

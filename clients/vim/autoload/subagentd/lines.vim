@@ -11,7 +11,8 @@ const MOST_CHUNKS = 200
 
 # `indent`, `node` and `item` are for the lines that are added next.
 export def New(): dict<any>
-  return {list: [], indent: '', node: {}, item: {}}
+  final all: list<dict<any>> = []  # Declared, for the reason given in tree.vim.
+  return {list: all, indent: '', node: {}, item: {}}
 enddef
 
 export def Add(page: dict<any>, chunks: list<list<string>>)
@@ -41,15 +42,15 @@ export def Diff(page: dict<any>, diff: string)
   endfor
 enddef
 
-def WithCodeSpans(line: string): list<list<string>>
+def WithSpans(line: string): list<list<string>>
   final chunks: list<list<string>> = []
   var from = 0
   while len(chunks) < MOST_CHUNKS
-    const [span, start, after] = line->matchstrpos('`[^`]\+`', from)
+    const [span, start, after] = line->matchstrpos('`[^`]\+`\|\*\*[^*]\+\*\*', from)
     if start < 0
       break
     endif
-    chunks->extend([[line->strpart(from, start - from), ''], [span, 'Code']])
+    chunks->extend([[line->strpart(from, start - from), ''], [span, span[0] == '`' ? 'Code' : 'Heading']])
     from = after
   endwhile
   return chunks->add([line->strpart(from), ''])
@@ -65,7 +66,7 @@ export def Markdown(page: dict<any>, body: string)
     elseif in_fence || line =~ '^#\+ '
       Add(page, [[line, in_fence ? 'Code' : 'Heading']])
     else
-      Add(page, WithCodeSpans(line))
+      Add(page, WithSpans(line))
     endif
   endfor
 enddef

@@ -24,7 +24,7 @@ enddef
 
 def Activity(node: dict<any>): string
   if !empty(node.result)
-    return Ending(node.result)
+    return node.status == 'completed' ? text.Duration(node.result.durationMs) : Ending(node.result)
   elseif node.asking > 0
     return 'waits for you'
   elseif !empty(node.draft)

@@ -2,9 +2,10 @@ vim9script
 # The plugin's own buffers and windows. Keys map a key of Normal mode to a function, or to other keys.
 
 const HIGHLIGHTS = {
-  Added: 'Type', Agent: 'Function', Code: 'String', Dim: 'Comment', Done: 'MoreMsg', Error: 'WarningMsg',
-  Heading: 'Title', Key: 'Special', Removed: 'Constant', Running: 'Identifier', Tool: 'Comment', User: 'Statement',
+  Agent: 'Function', Code: 'String', Dim: 'Comment', Done: 'MoreMsg', Error: 'WarningMsg',
+  Heading: 'Title', Key: 'Special', Running: 'Identifier', Tool: 'Comment', User: 'Statement',
   Warning: 'PreProc',
+  Added: hlexists('Added') ? 'Added' : 'Type', Removed: hlexists('Removed') ? 'Removed' : 'WarningMsg',
 }
 for [name, link] in HIGHLIGHTS->items()
   execute 'highlight default link Subagentd' .. name link
@@ -63,7 +64,10 @@ enddef
 # Makes the current window one of the panel's.
 export def Furnish(name: string, keys: dict<any>, statusline: string)
   setlocal wrap linebreak breakindent winfixwidth nolist nonumber norelativenumber nospell nofoldenable
-  setlocal foldcolumn=0 signcolumn=no colorcolumn= scrolloff=0
+  setlocal foldcolumn=0 signcolumn=no colorcolumn= scrolloff=0 nodiff noscrollbind nocursorbind
+  # What wraps hangs under the text, and not under its mark.
+  setlocal breakindentopt=list:2
+  &l:formatlistpat = '^\s*[-*!❯│✗] '
   &l:statusline = statusline
   &l:fillchars = (&g:fillchars == '' ? '' : &g:fillchars .. ',') .. 'eob: '
   if &filetype != 'subagentd-' .. name

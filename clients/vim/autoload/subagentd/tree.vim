@@ -4,13 +4,19 @@ vim9script
 # A node is a session, and its items are what happened in it. An item's `kind` is user, assistant, tool, note, agent,
 # notice or result. The `slot` of either is its place among the root's items, or that of the subagent that holds it;
 # `dirty` has the slots that have changed since they were drawn.
+#
+# At every call Vim walks each argument to check its type, and stops only at a collection whose members' type is
+# declared. So all that can grow is declared so: otherwise each event costs as much as the whole tree is large.
 
 import './text.vim'
 
 const KEPT_OUTPUT_BYTES = 4000
 
 export def New(id = ''): dict<any>
-  return {id: id, root: {}, nodes: {}, last_seq: 0, running: 0, requests: [], dirty: {}}
+  final nodes: dict<dict<any>> = {}
+  final requests: list<dict<any>> = []
+  final dirty: dict<bool> = {}
+  return {id: id, root: {}, nodes: nodes, last_seq: 0, running: 0, requests: requests, dirty: dirty}
 enddef
 
 export def Touch(tree: dict<any>, changed: dict<any>)
@@ -29,10 +35,12 @@ def Start(tree: dict<any>, event: dict<any>)
   if empty(parent) && event.sessionId != tree.id
     return
   endif
+  final items: list<dict<any>> = []
+  final calls: dict<dict<any>> = {}
   # `fold` says how much shows: 0 for its line, 1 for its subagents too, and 2 for everything.
   final node: dict<any> = {
     id: event.sessionId, agent: event.agent, model: event->get('model', ''), mode: event->get('mode', ''),
-    started: event, slot: -1, items: [], calls: {}, queued: [], todo: [], draft: {}, thought: {}, result: {},
+    started: event, slot: -1, items: items, calls: calls, queued: [], todo: [], draft: {}, thought: {}, result: {},
     status: 'idle', activity: '', asking: 0, fold: 1,
   }
   tree.nodes[node.id] = node

@@ -8,7 +8,7 @@ import time
 from support.model import PATIENCE
 
 
-class Screen:
+class Tmux:
     def __init__(self, world, command, env, columns=150, rows=50):
         self.tmux = ["tmux", "-u", "-f", os.devnull, "-S", str(world.root / f"tmux{len(world.processes)}")]
         size = ["-x", columns, "-y", rows]
@@ -42,7 +42,6 @@ class Screen:
         return self.wait_until(holds, f"{present} without {without}")
 
     def wait_for_exit(self):
-        self.control.stdin.flush()
         while self.next_output(PATIENCE):
             pass
         assert self.control.wait(PATIENCE) == 0
