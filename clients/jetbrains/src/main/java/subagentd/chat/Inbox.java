@@ -1,0 +1,63 @@
+package subagentd.chat;
+
+import java.util.List;
+import java.util.stream.Stream;
+import subagentd.model.Ask;
+import subagentd.model.Tree;
+
+/** What waits for the user, and the answers to it. An approval or a question leaves when the daemon says so. */
+public final class Inbox {
+  private final Chat chat;
+  private Ask trust;
+  private Tree trustAskedIn;
+
+  public Inbox(Chat chat) {
+    this.chat = chat;
+  }
+
+  public List<Ask> asks() {
+    Tree tree = chat.tree();
+    return Stream.concat(Stream.ofNullable(tree == trustAskedIn ? trust : null), tree.asks().stream()).toList();
+  }
+
+  /** {@code remember} is null, {@code session} or {@code workspace}. */
+  public void allow(Ask approval, String remember) {
+    chat.files().reportUnsaved();
+    chat.call("approval/respond", "approvalId", approval.id(), "decision", "allow", "remember", remember);
+  }
+
+  public void deny(Ask approval, String why) {
+    chat.call("approval/respond", "approvalId", approval.id(), "decision", "deny", "message", unlessBlank(why));
+  }
+
+  /** A blank answer declines. */
+  public void answer(Ask question, String answer) {
+    chat.call("question/respond", "questionId", question.id(), "answer", unlessBlank(answer));
+  }
+
+  /** Asks the user about what the workspace's own files want. */
+  public void reviewTrust() {
+    chat.callOnWorkspace("workspace/grants").thenAccept(grants -> {
+      boolean anyWait = !grants.objects("waiting").isEmpty();
+      trust = anyWait ? new Ask(Ask.Kind.TRUST, grants.text("digest"), grants) : null;
+      trustAskedIn = chat.tree();
+      chat.setReport(anyWait ? null : Report.news("Nothing in this project waits for trust."));
+    });
+  }
+
+  /** By its digest, so that only what the user was shown is trusted. */
+  public void trust(Ask grants) {
+    withholdTrust();
+    chat.call("workspace/trust", "workspace", chat.ide().workspace().toString(), "digest", grants.id())
+        .thenRun(() -> chat.setReport(Report.news("Trusted, from the next turn on.")));
+  }
+
+  public void withholdTrust() {
+    trust = null;
+    chat.setReport(null);
+  }
+
+  private static String unlessBlank(String text) {
+    return text.isBlank() ? null : text.strip();
+  }
+}

@@ -1,0 +1,5 @@
+package com.intellij.openapi.ui;
+
+public final class MessageType {
+  public static final MessageType INFO = null;
+}
