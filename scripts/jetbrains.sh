@@ -36,6 +36,9 @@ need_libraries() {
   need_jars jetbrains-libraries "${libraries[@]}"
 }
 
+# Look-alikes of the IDE's own two, for the tests.
+need_themes() { need_jars jetbrains-themes com.formdev:flatlaf:3.7; }
+
 # compile OUTPUT_FOLDER JAVAC_ARGUMENT...
 compile() {
   javac -J-XX:TieredStopAtLevel=1 -J-XX:+UseSerialGC --release 17 -encoding UTF-8 -proc:none -g -d "$@"
@@ -50,14 +53,14 @@ build_plugin() {
   cp -r "$plugin/src/main/resources/." "$1"
 }
 
-# build_driver [JAVAC_FLAG...]: the installable plugin, unpacked, and the program that shows its panel to the tests.
+# The installable plugin, unpacked, and the program that shows its panel to the tests.
 build_driver() {
   need_packages unzip
-  need_jars jetbrains-themes com.formdev:flatlaf:3.7
+  need_themes
   "$root/scripts/packagers/jetbrains" "$scratch" >/dev/null
   unzip -q "$scratch"/*.zip -d "$scratch"
   export JETBRAINS_CLASSPATH="$scratch/driver:$scratch/subagentd/lib/*:$tools/jetbrains-themes/*"
-  compile "$scratch/driver" "$@" -cp "$JETBRAINS_CLASSPATH" "$driver"/driver/*.java
+  compile "$scratch/driver" -cp "$JETBRAINS_CLASSPATH" "$driver"/driver/*.java
 }
 
 need_screen() {

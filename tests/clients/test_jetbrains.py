@@ -199,6 +199,7 @@ def test_agents_prompts_and_files_are_completed(ide):
     ide.see("Choices", "@explore")
     ide.photograph("completion")
     ide.type("expl")
+    ide.see_no("Choices", "@general")
     ide.see("Choices", "@explore")
     ide.press("TAB")
     ide.see("Prompt", "@explore ")
@@ -210,7 +211,7 @@ def test_agents_prompts_and_files_are_completed(ide):
     ide.type("/ti")
     ide.see("Choices", "/tidy, Tidies a file.")
     ide.press("ENTER")
-    ide.see("Prompt", "/tidy")
+    ide.see("Prompt", "/tidy ")
     ide.press("ENTER")
     ide.see("Transcript", "Heard: Echo tidy")
 
@@ -268,8 +269,7 @@ def test_it_attaches_to_a_running_session_and_finds_it_again_after_a_restart(ide
     ide.order("close")
     ide.order("open")
     ide.see("Request", "main › coordinator › fixer asks")
-    ide.click("New Session")
-    ide.see("Transcript", "Ask for a change")
+    ide.new_session()
     assert not ide.see("Request") and not ide.see("Subagents")
     assert len(world.connect().call("approval/list")["approvals"]) == 1
 
@@ -390,7 +390,7 @@ def test_markdown_of_any_size_and_depth_is_shown_whole(ide, world):
     ide.photograph("markdown")
 
     for text in ">" * 20_000 + " deep", "*a " * 5_000 + "b" + " a*" * 5_000, "字" * 30_000, "line\n" * 2_000:
-        ide.click("New Session")
+        ide.new_session()
         world.model.on("Large", text)
         ide.send("Large")
         assert "".join(text.split()) in "".join(ide.see("Transcript", "Completed").split())

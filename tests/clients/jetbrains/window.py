@@ -74,6 +74,10 @@ class Window:
         self.paste(prompt)
         self.press("ENTER")
 
+    def new_session(self):
+        self.click("New Session")
+        self.see("Transcript", "Ask for a change")
+
     def pick(self, picker, choice):
         self.click(picker)
         self.click("Choices", choice)

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.formdev.flatlaf.FlatDarculaLaf;
 import com.formdev.flatlaf.FlatIntelliJLaf;
+import com.formdev.flatlaf.FlatLaf;
 import com.google.gson.Gson;
 import java.awt.EventQueue;
 import java.awt.Robot;
@@ -27,7 +28,6 @@ import javax.imageio.ImageIO;
 import javax.swing.JComponent;
 import javax.swing.JFrame;
 import javax.swing.JPanel;
-import javax.swing.SwingUtilities;
 import javax.swing.UIManager;
 import subagentd.chat.Attachment;
 import subagentd.panel.ChatPanel;
@@ -106,7 +106,7 @@ public final class Driver {
       case "resize" -> frame.setSize(order.number(), frame.getHeight());
       case "theme" -> {
         UIManager.setLookAndFeel(order.flag() ? new FlatDarculaLaf() : new FlatIntelliJLaf());
-        SwingUtilities.updateComponentTreeUI(frame);
+        FlatLaf.updateUI();
       }
       case "copy" -> frame.getToolkit().getSystemClipboard().setContents(new StringSelection(order.text()), null);
       case "select" -> panel.attach(Attachment.selection(order.part(), order.number(), order.text()));

@@ -40,8 +40,8 @@ final class Screen {
 
   /** How many components Swing has made a page of. */
   long countHtml() {
-    return parts("").filter(part -> part instanceof JComponent it && it.getClientProperty(BasicHTML.propertyKey) != null)
-        .count();
+    return parts("")
+        .filter(part -> part instanceof JComponent it && it.getClientProperty(BasicHTML.propertyKey) != null).count();
   }
 
   /** Whether no text is still being drawn. */
@@ -134,7 +134,8 @@ final class Screen {
       return String.format(button.isEnabled() ? "[%s]" : "(%s)", button.getText());
     }
     if (part instanceof JTree tree) {
-      return IntStream.range(0, tree.getRowCount()).mapToObj(row -> textOf(tree, row)).collect(Collectors.joining("\n"));
+      return IntStream.range(0, tree.getRowCount()).mapToObj(row -> textOf(tree, row))
+          .collect(Collectors.joining("\n"));
     }
     if (part instanceof JList<?> list) {
       return textOf(list);

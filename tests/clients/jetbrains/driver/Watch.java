@@ -3,6 +3,8 @@ package driver;
 import java.awt.AWTEvent;
 import java.awt.EventQueue;
 import java.awt.event.KeyEvent;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -11,10 +13,13 @@ import java.util.concurrent.TimeUnit;
 
 /** Sees every event of the event thread: to wait for a state without polling, and to time each event. */
 final class Watch extends EventQueue {
-  /** In milliseconds. */
-  final List<Double> durations = new ArrayList<>();
+  /** On a busy machine, only the CPU time is the panel's own doing. */
+  record Duration(double wallMs, double cpuMs) { }
+
+  final List<Duration> durations = new ArrayList<>();
   int keysReleased;
 
+  private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
   private final long patienceSeconds;
   private Runnable check;
 
@@ -41,8 +46,10 @@ final class Watch extends EventQueue {
   @Override
   protected void dispatchEvent(AWTEvent event) {
     long start = System.nanoTime();
+    long cpuStart = threads.getCurrentThreadCpuTime();
     super.dispatchEvent(event);
-    durations.add((System.nanoTime() - start) / 1e6);
+    double cpuMs = (threads.getCurrentThreadCpuTime() - cpuStart) / 1e6;
+    durations.add(new Duration((System.nanoTime() - start) / 1e6, cpuMs));
     if (event.getID() == KeyEvent.KEY_RELEASED) {
       keysReleased++;
     }

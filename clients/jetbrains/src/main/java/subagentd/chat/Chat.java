@@ -38,7 +38,7 @@ public final class Chat implements Daemon.Listener {
     this.ide = ide;
     this.onChange = onChange;
     daemon = new Daemon(this::command, this);
-    files = new OpenFiles(ide, daemon);
+    files = new OpenFiles(this);
     program = Objects.requireNonNullElse(ide.setting(PROGRAM_SETTING), DEFAULT_PROGRAM);
     follow(ide.setting(sessionSetting()));
   }
@@ -97,6 +97,7 @@ public final class Chat implements Daemon.Listener {
   public void connectWith(String newProgram) {
     program = newProgram.isBlank() ? DEFAULT_PROGRAM : newProgram.strip();
     ide.setSetting(PROGRAM_SETTING, program);
+    setReport(null);
     daemon.connect();
   }
 
@@ -152,7 +153,7 @@ public final class Chat implements Daemon.Listener {
 
   /** Says nothing if it fails, since the user only typed. */
   public CompletableFuture<Json> complete(String textBeforeCaret) {
-    return daemon.isConnected()
+    return outage == null
         ? daemon.call("prompt/complete", "workspace", ide.workspace().toString(), "text", textBeforeCaret)
         : CompletableFuture.completedFuture(Json.of());
   }

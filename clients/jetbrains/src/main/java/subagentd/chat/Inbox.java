@@ -1,7 +1,6 @@
 package subagentd.chat;
 
 import java.util.List;
-import java.util.stream.Stream;
 import subagentd.model.Ask;
 import subagentd.model.Tree;
 
@@ -15,9 +14,9 @@ public final class Inbox {
     this.chat = chat;
   }
 
+  /** The user opened the question of trust themselves, so it hides the rest until it is answered. */
   public List<Ask> asks() {
-    Tree tree = chat.tree();
-    return Stream.concat(Stream.ofNullable(tree == trustAskedIn ? trust : null), tree.asks().stream()).toList();
+    return trust != null && trustAskedIn == chat.tree() ? List.of(trust) : chat.tree().asks();
   }
 
   /** {@code remember} is null, {@code session} or {@code workspace}. */

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import javax.swing.Timer;
-import subagentd.rpc.Daemon;
 import subagentd.rpc.Json;
 
 /** Keeps the IDE and the daemon from overwriting each other: reports unsaved files, and reloads changed ones. */
@@ -14,16 +13,14 @@ final class OpenFiles {
   /** The IDE's list is a cheap thing to read, while its listeners for it differ from one release to the next. */
   private static final int PERIOD_MS = 250;
 
-  private final Ide ide;
-  private final Daemon daemon;
+  private final Chat chat;
   private final Timer timer = new Timer(PERIOD_MS, event -> exchange());
   private final Set<Path> changed = new HashSet<>();
   private boolean stale;
   private Set<String> reported = Set.of();
 
-  OpenFiles(Ide ide, Daemon daemon) {
-    this.ide = ide;
-    this.daemon = daemon;
+  OpenFiles(Chat chat) {
+    this.chat = chat;
   }
 
   void connected() {
@@ -39,15 +36,15 @@ final class OpenFiles {
   /** As the IDE does before it runs anything: its users do not save by hand. */
   CompletableFuture<Void> saveAll() {
     var saved = new CompletableFuture<Void>();
-    ide.saveAll(() -> saved.complete(null));
+    chat.ide().saveAll(() -> saved.complete(null));
     return saved.thenRun(this::reportUnsaved);
   }
 
   void reportUnsaved() {
-    Set<String> unsaved = ide.unsavedFiles();
-    if (daemon.isConnected() && !unsaved.equals(reported)) {
+    Set<String> unsaved = chat.ide().unsavedFiles();
+    if (chat.outage() == null && !unsaved.equals(reported)) {
       reported = unsaved;
-      daemon.call("editor/unsaved", "paths", unsaved);
+      chat.call("editor/unsaved", "paths", unsaved);
     }
   }
 
@@ -61,7 +58,7 @@ final class OpenFiles {
 
   /** An empty list counts too, since a command does not say what it changed. */
   void changed(List<String> paths) {
-    paths.forEach(path -> changed.add(ide.workspace().resolve(path)));
+    paths.forEach(path -> changed.add(chat.ide().workspace().resolve(path)));
     stale = true;
   }
 
@@ -69,7 +66,7 @@ final class OpenFiles {
     reportUnsaved();
     if (stale) {
       stale = false;
-      ide.reload(Set.copyOf(changed));
+      chat.ide().reload(Set.copyOf(changed));
       changed.clear();
     }
   }

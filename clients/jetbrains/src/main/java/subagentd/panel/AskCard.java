@@ -55,11 +55,13 @@ final class AskCard {
 
   void refresh() {
     List<Ask> asks = inbox.asks();
-    // The user has just asked to review trust, so that comes before whatever is shown.
-    if (!asks.isEmpty() && (!asks.contains(shown) || asks.get(0).kind() == Ask.Kind.TRUST && asks.get(0) != shown)) {
+    view.setVisible(!asks.isEmpty());
+    if (asks.isEmpty()) {
+      return;
+    }
+    if (shown == null || !asks.contains(shown)) {
       show(asks.get(0));
     }
-    view.setVisible(!asks.isEmpty());
     next.setVisible(asks.size() > 1);
     next.setText(asks.indexOf(shown) + 1 + " of " + asks.size() + " ›");
   }
@@ -102,7 +104,7 @@ final class AskCard {
     addControls(why, buttons);
 
     var lines = heading(approval);
-    lines.add(Line.of(Span.of(approval.text("title")).with(Face.BOLD)));
+    lines.add(Line.of(Span.of(approval.has("command") ? "Run a command" : approval.text("title")).with(Face.BOLD)));
     lines.addAll(Lines.plain(approval.text("reason"), Tone.DIM));
     if (approval.has("beyond")) {
       boolean network = approval.text("beyond").equals("network");
@@ -136,7 +138,8 @@ final class AskCard {
       }
     };
     answer.addActionListener(event -> submit.run());
-    addControls(answer, Widgets.row(button("Answer", submit), Widgets.gap(), button("Skip", () -> inbox.answer(ask, ""))));
+    addControls(answer,
+        Widgets.row(button("Answer", submit), Widgets.gap(), button("Skip", () -> inbox.answer(ask, ""))));
 
     var lines = heading(ask.details());
     lines.addAll(Lines.plain(ask.details().text("question"), Tone.NORMAL));
@@ -153,7 +156,7 @@ final class AskCard {
 
   private List<Line> trust(Ask ask) {
     controls.add(Widgets.row(button("Trust", () -> inbox.trust(ask)), Widgets.gap(),
-        button("Not Now", inbox::withholdTrust)));
+        button("Not Now", inbox::withholdTrust), Box.createHorizontalGlue()));
     var lines = new ArrayList<>(List.of(Line.of(Span.of("This project's files ask for:").with(Face.BOLD))));
     for (Json grant : ask.details().objects("waiting")) {
       lines.add(Line.GAP);

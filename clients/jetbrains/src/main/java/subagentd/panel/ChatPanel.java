@@ -23,8 +23,10 @@ import subagentd.text.Tone;
 @SuppressWarnings("serial")
 public final class ChatPanel extends JPanel {
   private static final int FRAME_MS = 40;
+  private static final int SPIN_MS = 100;
 
   private final Timer nextFrame = new Timer(FRAME_MS, event -> refresh());
+  private final Timer nextSpin = new Timer(SPIN_MS, event -> spin());
   private final Chat chat;
   private final Inbox inbox;
   private final TopBar topBar;
@@ -72,6 +74,7 @@ public final class ChatPanel extends JPanel {
   public void close() {
     chat.close();
     nextFrame.stop();
+    nextSpin.stop();
   }
 
   @Override
@@ -95,9 +98,16 @@ public final class ChatPanel extends JPanel {
     askCard.refresh();
     composer.refresh();
     callAttention();
-    if (isShowing() && chat.tree().sessions().stream().anyMatch(session -> session.status() == Status.RUNNING)) {
-      nextFrame.start();  // For the spinners.
+    if (chat.tree().sessions().stream().anyMatch(session -> session.status() == Status.RUNNING)) {
+      nextSpin.start();
+    } else {
+      nextSpin.stop();
     }
+  }
+
+  private void spin() {
+    tree.view.repaint();
+    sessionBar.view.repaint();
   }
 
   private void callAttention() {

@@ -20,7 +20,6 @@ import subagentd.text.Tone;
 /** A list that pops up beside a component. That component keeps the focus, and its keys work the list. */
 final class Choices {
   private static final int MAX_ROWS = 10;
-  private static final int MIN_WIDTH = 220;
   private static final int MARGIN = 8;
 
   /** {@code glyph} may be null. */
@@ -69,30 +68,36 @@ final class Choices {
     });
   }
 
-  boolean isOpen() {
-    return popup.isVisible();
-  }
-
-  /** Opens towards the middle of the panel, and stays within its sides. */
+  /** If it is open already, these take the place of what it shows. */
   void open(List<Choice> choices) {
-    close();
-    Component panel = SwingUtilities.getAncestorOfClass(ChatPanel.class, owner);
     if (choices.isEmpty() || !owner.isShowing()) {
+      close();
       return;
     }
-    SwingUtilities.updateComponentTreeUI(popup);
-    row.updateUI();
+    if (!popup.isVisible()) {
+      SwingUtilities.updateComponentTreeUI(popup);  // It was in no window if the theme has changed.
+      row.updateUI();
+    }
     list.setListData(choices.toArray(Choice[]::new));
-    list.setBackground(popup.getBackground());
-    Rectangle anchor = SwingUtilities.convertRectangle(owner, owner.getVisibleRect(), panel);
-    int width = Math.min(Math.max(list.getPreferredSize().width + 2 * MARGIN, MIN_WIDTH), panel.getWidth() - 2 * MARGIN);
     int height = scroller.getPreferredSize().height + popup.getInsets().top + popup.getInsets().bottom;
-    popup.setPreferredSize(new Dimension(width, height));
+    if (!popup.isVisible() || height != popup.getHeight()) {
+      show(height);
+    }
+    select(Math.max(0, choices.stream().map(Choice::glyph).toList().indexOf(Glyph.CHECK)));
+  }
+
+  /** Towards the middle of the panel, and within its sides. */
+  private void show(int height) {
+    Component panel = SwingUtilities.getAncestorOfClass(ChatPanel.class, owner);
+    Rectangle anchor = SwingUtilities.convertRectangle(owner, owner.getVisibleRect(), panel);
+    int wanted = Math.max(list.getPreferredSize().width + 2 * MARGIN, anchor.width);
+    int width = Math.min(wanted, panel.getWidth() - 2 * MARGIN);
     int x = Math.max(MARGIN, Math.min(anchor.x, panel.getWidth() - width - MARGIN));
     int y = anchor.y > panel.getHeight() / 2 ? anchor.y - height - 2 : anchor.y + anchor.height + 2;
     Point place = SwingUtilities.convertPoint(panel, x, y, owner);
+    close();
+    popup.setPreferredSize(new Dimension(width, height));
     popup.show(owner, place.x, place.y);
-    select(Math.max(0, choices.stream().map(Choice::glyph).toList().indexOf(Glyph.CHECK)));
   }
 
   void close() {

@@ -14,6 +14,7 @@ final class Completion {
   private final JTextArea input;
   private final Choices choices;
   private boolean asking;
+  private int wordStart;
 
   Completion(Chat chat, JTextArea input) {
     this.chat = chat;
@@ -22,8 +23,12 @@ final class Completion {
     // Later, because the caret has not moved yet when a document tells of an edit.
     Widgets.onEdit(input, () -> EventQueue.invokeLater(this::ask));
     Widgets.bind(input, "control SPACE", this::ask);
-    // At once, or Enter could take a choice that was made for other text.
-    input.addCaretListener(event -> choices.close());
+    // At once, or Enter could take a choice that was made for another word.
+    input.addCaretListener(event -> {
+      if (!isInOfferedWord(event.getDot())) {
+        choices.close();
+      }
+    });
     input.addFocusListener(new FocusAdapter() {
       @Override
       public void focusLost(FocusEvent event) {
@@ -34,6 +39,11 @@ final class Completion {
 
   private String beforeCaret() {
     return input.getText().substring(0, input.getCaretPosition());
+  }
+
+  private boolean isInOfferedWord(int caret) {
+    String text = input.getText();
+    return wordStart < caret && caret <= text.length() && text.substring(wordStart, caret).matches("[@/#]\\S*");
   }
 
   /** One request at a time, however fast the typing. */
@@ -57,16 +67,17 @@ final class Completion {
     String typed = reply.text("typed");
     var items = reply.objects("items");
     // With the word complete, Enter should send.
-    if (input.hasFocus() && items.stream().noneMatch(item -> item.text("text").strip().equals(typed))) {
-      choices.open(items.stream().map(item -> choice(typed, item)).toList());
+    if (!input.hasFocus() || items.stream().anyMatch(item -> item.text("text").equals(typed))) {
+      choices.close();
+      return;
     }
+    wordStart = input.getCaretPosition() - typed.length();
+    choices.open(items.stream().map(this::choice).toList());
   }
 
-  private Choice choice(String typed, Json item) {
+  private Choice choice(Json item) {
     String text = item.text("text");
-    return new Choice(null, text, item.text("description"), () -> {
-      int caret = input.getCaretPosition();
-      input.replaceRange(text.endsWith("/") || text.endsWith(" ") ? text : text + " ", caret - typed.length(), caret);
-    });
+    return new Choice(null, text, item.text("description"),
+        () -> input.replaceRange(text + " ", wordStart, input.getCaretPosition()));
   }
 }

@@ -25,7 +25,7 @@ final class Composer {
   private final Runnable onSend;
   private final Options options;
   private final Set<Attachment> attachments = new LinkedHashSet<>();
-  private final JPanel chips = Widgets.named("Attachments", Widgets.padded(2, 4, Widgets.row()));
+  private final JPanel chips = Widgets.named("Attachments", Widgets.row());
   private final JTextArea input = Widgets.named("Prompt", new JTextArea(2, 0) {
     @Override
     public void updateUI() {
@@ -52,6 +52,7 @@ final class Composer {
     bindKeys();
     new Completion(chat, input);
     chips.setVisible(false);
+    chips.setBorder(BorderFactory.createEmptyBorder(8, 8, 0, 4));
     JPanel footer = Widgets.padded(4, 4, Widgets.spread(options.view, FlatButton.link("Send", this::submit)));
     view = Widgets.column(chips, Widgets.scrolling(input, maxHeight), footer);
     view.setBorder(Widgets.rules(1, 0, () -> Tone.NORMAL));
@@ -140,10 +141,11 @@ final class Composer {
   private void showAttachments() {
     chips.removeAll();
     for (Attachment attachment : attachments) {
-      chips.add(FlatButton.withIcon(attachment.label(), Glyph.CLOSE, () -> {
+      chips.add(FlatButton.chip(attachment.label(), () -> {
         attachments.remove(attachment);
         showAttachments();
       }));
+      chips.add(Widgets.gap());
     }
     chips.setVisible(!attachments.isEmpty());
     view.revalidate();

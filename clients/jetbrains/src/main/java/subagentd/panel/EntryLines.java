@@ -89,7 +89,8 @@ final class EntryLines {
   private List<Line> folded(String heading, Entry entry, boolean unfolded) {
     Runnable toggle = () -> links.toggle(entry);
     var lines = new ArrayList<Line>();
-    lines.add(Line.item(mark(unfolded ? "▾" : "▸", Tone.DIM).onClick(toggle), Span.of(heading, Tone.DIM).onClick(toggle)));
+    Span arrow = mark(unfolded ? "▾" : "▸", Tone.DIM);
+    lines.add(Line.item(arrow.onClick(toggle), Span.of(heading, Tone.DIM).onClick(toggle)));
     if (unfolded) {
       lines.addAll(Lines.indented(Lines.plain(entry.text(), Tone.DIM), 1));
     }
@@ -170,7 +171,8 @@ final class EntryLines {
   /** All of this is the daemon's own record, whatever the model has said above it. */
   private List<Line> ending(Json result) {
     Status status = Status.named(result.text("status"));
-    String facts = joined(status.label(), Words.duration(result.integer("durationMs")), usage(result.object("totalUsage")));
+    String took = Words.duration(result.integer("durationMs"));
+    String facts = joined(status.label(), took, usage(result.object("totalUsage")));
     var lines = new ArrayList<>(List.of(Line.item(mark(status), Span.of(facts, Tone.DIM))));
     var details = new ArrayList<Line>();
     if (result.has("error")) {
@@ -184,7 +186,7 @@ final class EntryLines {
     }
     result.texts("denied").forEach(title -> details.add(Line.of(Span.of("Denied: " + title, Tone.WARNING))));
     if (result.has("unmerged")) {
-      details.add(Line.of(Span.of("Not merged, and kept in " + result.object("unmerged").text("worktree"), Tone.WARNING)));
+      details.addAll(Lines.plain("Not merged. It is in " + result.object("unmerged").text("worktree"), Tone.WARNING));
     }
     result.objects("handoffs").forEach(handoff ->
         details.add(Line.of(Span.link("→ " + handoff.text("label"), () -> links.handOff(handoff)))));

@@ -40,6 +40,13 @@ final class FlatButton extends JButton {
     return button;
   }
 
+  /** Always shaded. */
+  static FlatButton chip(String text, Runnable remove) {
+    FlatButton button = withIcon(text, Glyph.CLOSE, remove);
+    button.setSelected(true);
+    return button;
+  }
+
   static FlatButton iconOnly(String ownName, Glyph icon, Runnable job) {
     FlatButton button = Widgets.named(ownName, withIcon("", icon, job));
     button.setToolTipText(ownName);
@@ -71,7 +78,7 @@ final class FlatButton extends JButton {
 
   @Override
   protected void paintComponent(Graphics graphics) {
-    if (getModel().isRollover() || hasFocus()) {
+    if (getModel().isRollover() || hasFocus() || isSelected()) {
       var pen = (Graphics2D) graphics.create();
       pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
       pen.setColor(Tone.NORMAL.wash(getModel().isPressed() ? 0.2 : 0.12));

@@ -23,12 +23,13 @@ record Glyph(Shape outline, Tone tone) implements Icon {
 
   private static final int SIZE = 16;
   private static final Shape CIRCLE = new Ellipse2D.Double(3, 3, 10, 10);
+  /** It turns with the clock. */
+  private static final Shape ARC = new Arc2D.Double(CIRCLE.getBounds2D(), 0, 270, Arc2D.OPEN);
 
-  /** That of a running session turns with the clock. */
   static Glyph of(Status status) {
     Shape outline = switch (status) {
       case IDLE -> CIRCLE;
-      case RUNNING -> new Arc2D.Double(CIRCLE.getBounds2D(), -(System.currentTimeMillis() / 3 % 360), 270, Arc2D.OPEN);
+      case RUNNING -> ARC;
       case WAITING -> strokes(new double[] {6, 4, 6, 12}, new double[] {10, 4, 10, 12});
       case COMPLETED -> CHECK.outline;
       case CANCELLED -> strokes(new double[] {4, 4, 12, 4, 12, 12, 4, 12, 4, 4});
@@ -58,6 +59,9 @@ record Glyph(Shape outline, Tone tone) implements Icon {
     pen.setRenderingHint(RenderingHints.KEY_ANTIALIASING, RenderingHints.VALUE_ANTIALIAS_ON);
     pen.setRenderingHint(RenderingHints.KEY_STROKE_CONTROL, RenderingHints.VALUE_STROKE_PURE);
     pen.setStroke(new BasicStroke(1.6f, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
+    if (outline == ARC) {
+      pen.rotate(Math.toRadians(System.currentTimeMillis() / 4 % 360), SIZE / 2.0, SIZE / 2.0);
+    }
     pen.draw(outline);
     pen.dispose();
   }

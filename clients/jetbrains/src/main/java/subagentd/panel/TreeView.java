@@ -121,9 +121,9 @@ final class TreeView {
   private Row render(Session session, boolean selected) {
     Status status = session.status();
     Tone tone = status == Status.RUNNING || status == Status.COMPLETED ? Tone.DIM : Glyph.toneOf(status);
-    boolean isRoot = session.parent() == null;
+    String title = session.parent() == null ? "" : session.title();
     String activity = status == Status.COMPLETED ? Markdown.gist(session.activity()) : session.activity();
-    row.set(Glyph.of(status), Span.of(session.agent()), Span.of(isRoot ? "" : session.title()), Span.of(activity, tone));
+    row.set(Glyph.of(status), Span.of(session.agent()), Span.of(title), Span.of(activity, tone));
     row.setFont(tree.getFont());
     row.setInk(selected && tree.hasFocus() ? UIManager.getColor("Tree.selectionForeground") : null);
     return row;

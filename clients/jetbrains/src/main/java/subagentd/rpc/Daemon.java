@@ -1,5 +1,7 @@
 package subagentd.rpc;
 
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +13,7 @@ import javax.swing.Timer;
 public final class Daemon {
   private static final int FIRST_PAUSE_MS = 200;
   private static final int MAX_RETRIES = 5;
+  private static final Duration STEADY = Duration.ofSeconds(10);
 
   /** Hears what the daemon says unasked. */
   public interface Listener {
@@ -30,6 +33,7 @@ public final class Daemon {
   private boolean connected;
   private boolean closed;
   private int retriesLeft;
+  private Instant connectedAt;
   private long lastId;
 
   public Daemon(Supplier<ProcessBuilder> command, Listener listener) {
@@ -47,7 +51,11 @@ public final class Daemon {
     connection = new Connection(command, this::receive, this::lost);
     call("initialize").thenRun(() -> {
       connected = true;
-      retriesLeft = MAX_RETRIES;
+      // A program that never answered is not retried, and one that keeps dying earns no more retries.
+      if (connectedAt == null) {
+        retriesLeft = MAX_RETRIES;
+      }
+      connectedAt = Instant.now();
       listener.connected();
     });
   }
@@ -92,6 +100,9 @@ public final class Daemon {
   }
 
   private void lost(String reason) {
+    if (connected && Instant.now().isAfter(connectedAt.plus(STEADY))) {
+      retriesLeft = MAX_RETRIES;
+    }
     drop(reason);
     boolean willRetry = retriesLeft > 0;
     if (willRetry) {
