@@ -12,16 +12,15 @@ from support.model import Stream, chunk
 @pytest.fixture
 def ide(world, scenario):
     """After one review, so that Swing's classes and fonts are loaded, as they are in an IDE."""
-    window = Window()
-    window.open(world)
-    window.send(script.REVIEW)
-    window.see("Request", "fixer asks")
-    window.click("Session", "Stop")
-    window.see("Session", "Cancelled")
-    window.new_session()
-    yield window
-    assert not window.order("faults")
-    window.quit()
+    with Window() as window:
+        window.open(world)
+        window.send(script.REVIEW)
+        window.see("Request", "fixer asks")
+        window.click("Session", "Stop")
+        window.see("Session", "Cancelled")
+        window.new_session()
+        yield window
+        assert not window.order("faults")
 
 
 def measure(ide, work, prompt):

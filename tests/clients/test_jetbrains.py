@@ -13,9 +13,8 @@ from support.world import BINARY, has_exited
 
 @pytest.fixture(scope="module")
 def window():
-    made = Window("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
-    yield made
-    made.quit()
+    with Window("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC") as made:
+        yield made
 
 
 @pytest.fixture

@@ -24,7 +24,10 @@ class Window:
         command = ["java", *options, "-cp", os.environ["JETBRAINS_CLASSPATH"], "driver.Driver", str(int(PATIENCE))]
         self.driver = subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
-    def quit(self):
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
         self.driver.communicate()
         self.xvfb.terminate()
         self.xvfb.communicate()
