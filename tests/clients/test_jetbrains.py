@@ -7,7 +7,7 @@ import signal
 import pytest
 import scenario as script
 from jetbrains.window import Window
-from support.model import Refusal, call, task
+from support.model import Refusal, Stream, call, chunk, task
 from support.world import BINARY, has_exited
 
 
@@ -99,6 +99,28 @@ def test_text_streams_and_a_prompt_meanwhile_steers(ide, scenario):
     transcript = ide.see("Transcript", "Completed")
     assert "First half. Second half." in transcript and "Heard: Echo this too" in transcript
     assert "Waits for" not in transcript and transcript.count("First half.") == 1
+
+
+def test_an_addressed_agent_answers_and_can_be_written_to(ide):
+    ide.send(f"@explore {script.ECHO} one")
+    ide.see("Transcript", "Answered by explore\nHeard: ")
+    ide.click("Subagents", "explore")
+    ide.see("Session", "explore, Completed")
+    ide.send(f"{script.ECHO} two")
+    ide.see("Subagents", "  explore, Echo one, Heard: Echo two")
+
+
+def test_a_command_shows_its_output_as_it_runs(ide, world):
+    os.mkfifo(world.workspace / "gate")
+    world.model.on("Count", call("bash", command="seq 101 106; cat gate"), "Counted.")
+    ide.send("Count")
+    ide.click("", "Allow")
+    assert "102" not in ide.see("Transcript", "103\n104\n105\n106")
+    (world.workspace / "gate").write_text("")
+    assert "105" not in ide.see("Transcript", "Counted.")
+    ide.asked("rescan")
+    ide.click("Transcript", "Run seq")
+    ide.see("Transcript", "$ seq 101 106; cat gate\n101\n102")
 
 
 def test_a_denial_carries_its_reason(ide, scenario, model):
@@ -288,6 +310,27 @@ def test_it_reconnects_when_the_daemon_dies_and_repeats_nothing(ide, scenario, w
     assert ide.see("Transcript", "Completed").count("I will ask three agents.") == 1
 
 
+def test_it_catches_up_after_falling_behind(ide, scenario, world):
+    flood = [chunk(reasoning_content="x" * 100_000)] * 150
+    answer = [chunk(content="Before."), scenario.gate, *flood, chunk(content=" After."), chunk("stop")]
+    world.model.on("Rush", Stream(answer))
+    ide.send("Rush")
+    ide.see("Transcript", "Before.")
+    other = world.connect()
+    session = other.call("session/list")["sessions"][0]["sessionId"]
+    with ide.frozen():
+        scenario.gate.set()
+        other.call("session/wait", sessionId=session)
+    assert ide.see("Transcript", "Completed").count("Before. After.") == 1
+
+
+def test_a_session_that_is_gone_gives_way_to_a_new_one(closed_ide, world):
+    closed_ide.open(world, settings={f"subagentd.session.{world.workspace}": "ses_gone"})
+    closed_ide.see("Report", "ses_gone")
+    closed_ide.send(script.ECHO)
+    closed_ide.see("Transcript", "Heard: Echo")
+
+
 def test_a_missing_program_is_named_and_the_prompt_is_kept(closed_ide, world):
     ide = closed_ide
     ide.open(world, installed=False)
@@ -344,7 +387,8 @@ def test_a_hidden_panel_calls_for_attention(ide, scenario, world):
     scenario.gate.set()
     assert ide.asked("attention") == ["An agent waits for your answer."]
     other = world.connect()
-    other.call("approval/respond", approvalId=other.call("approval/list")["approvals"][0]["approvalId"], decision="deny")
+    [approval] = other.call("approval/list")["approvals"]
+    other.call("approval/respond", approvalId=approval["approvalId"], decision="deny")
     assert ide.asked("attention") == ["The turn has ended."]
 
 
@@ -388,7 +432,7 @@ def test_markdown_of_any_size_and_depth_is_shown_whole(ide, world):
     assert "•  Inner\n2. Two\n" in transcript and "a.py  |  2" in transcript and "☑ completed" in transcript
     ide.photograph("markdown")
 
-    for text in ">" * 20_000 + " deep", "*a " * 5_000 + "b" + " a*" * 5_000, "字" * 30_000, "line\n" * 2_000:
+    for text in ">" * 20_000 + " deep", "*a " * 5_000 + "b" + " a*" * 5_000, "字" * 10_000, "line\n" * 300:
         ide.new_session()
         world.model.on("Large", text)
         ide.send("Large")

@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
 
 from support.model import PATIENCE
@@ -38,7 +40,7 @@ class Window:
         assert "error" not in reply, f"{verb} {str(details)[:200]}: {reply['error'][:6000]}"
         return reply["result"]
 
-    def open(self, world, installed=True):
+    def open(self, world, installed=True, settings=None):
         """With `installed`, the program is on the PATH that the IDE gives, which is not the JVM's own."""
         folder = world.root / "bin"
         folder.mkdir()
@@ -46,7 +48,17 @@ class Window:
             (folder / "subagentd").symlink_to(BINARY)
         path = f"{folder}:{world.env['PATH']}" if installed else str(folder)
         self.order("project", text=str(world.workspace), variables=world.env | {"PATH": path})
+        self.order("settings", variables=settings or {})
         self.order("open")
+
+    @contextmanager
+    def frozen(self):
+        """As in a long pause for garbage collection."""
+        self.driver.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.driver.send_signal(signal.SIGCONT)
 
     def see(self, part, text=""):
         """Waits until the part shows the text, and gives all that it shows. An enabled button reads [so]."""

@@ -100,6 +100,7 @@ public final class Driver {
   private Object act(Order order) throws Exception {
     switch (order.verb()) {
       case "project" -> ide = new RecordingIde(Path.of(order.text()), order.variables());
+      case "settings" -> ide.settings.putAll(order.variables());
       case "open" -> open();
       case "close" -> close();
       case "show" -> panel.setVisible(order.flag());

@@ -69,7 +69,7 @@ public final class LinesPane extends JTextPane {
 
   /** Whether all the lines have been drawn. */
   public boolean isComplete() {
-    return !nextSlice.isRunning();
+    return drawn.equals(wanted);
   }
 
   @Override
