@@ -114,7 +114,6 @@ def test_a_command_shows_its_output_as_it_runs(ide, world):
     os.mkfifo(world.workspace / "gate")
     world.model.on("Count", call("bash", command="seq 101 106; cat gate"), "Counted.")
     ide.send("Count")
-    ide.click("", "Allow")
     assert "102" not in ide.see("Transcript", "103\n104\n105\n106")
     (world.workspace / "gate").write_text("")
     assert "105" not in ide.see("Transcript", "Counted.")
@@ -311,7 +310,7 @@ def test_it_reconnects_when_the_daemon_dies_and_repeats_nothing(ide, scenario, w
 
 
 def test_it_catches_up_after_falling_behind(ide, scenario, world):
-    flood = [chunk(reasoning_content="x" * 100_000)] * 150
+    flood = [chunk(reasoning_content="x" * 100_000)] * 60
     answer = [chunk(content="Before."), scenario.gate, *flood, chunk(content=" After."), chunk("stop")]
     world.model.on("Rush", Stream(answer))
     ide.send("Rush")

@@ -17,11 +17,11 @@ import com.intellij.openapi.vfs.VirtualFile;
 import com.intellij.openapi.vfs.VirtualFileManager;
 import com.intellij.openapi.wm.ToolWindowManager;
 import com.intellij.util.EnvironmentUtil;
-import java.io.File;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import subagentd.chat.Ide;
@@ -67,7 +67,8 @@ record ProjectIde(Project project) implements Ide {
   @Override
   public void reload(Set<Path> files) {
     inBackground(() -> {
-      VfsUtil.markDirtyAndRefresh(true, false, false, files.stream().map(Path::toFile).toArray(File[]::new));
+      VfsUtil.markDirtyAndRefresh(true, false, false,
+          files.stream().map(ProjectIde::find).filter(Objects::nonNull).toArray(VirtualFile[]::new));
       VirtualFileManager.getInstance().asyncRefresh(null);
     });
   }
@@ -75,7 +76,7 @@ record ProjectIde(Project project) implements Ide {
   @Override
   public void open(Path path) {
     inBackground(() -> {
-      VirtualFile file = VfsUtil.findFileByIoFile(path.toFile(), true);
+      VirtualFile file = find(path);
       if (file != null) {
         later(() -> new OpenFileDescriptor(project, file).navigate(true));
       }
@@ -105,6 +106,10 @@ record ProjectIde(Project project) implements Ide {
   /** Swing's own events hold none of the platform's locks, and may come while a dialog is open. */
   private void later(Runnable job) {
     ApplicationManager.getApplication().invokeLater(job, project.getDisposed());
+  }
+
+  private static VirtualFile find(Path path) {
+    return VfsUtil.findFileByIoFile(path.toFile(), true);
   }
 
   private static void inBackground(Runnable job) {

@@ -42,6 +42,7 @@ public final class ChatPanel extends JPanel {
   public ChatPanel(Ide ide) {
     super(new BorderLayout());
     nextFrame.setRepeats(false);
+    nextFrame.setCoalesce(false);  // Or a frame that falls due while another is being drawn is lost.
     chat = new Chat(ide, nextFrame::start);
     inbox = new Inbox(chat);
     var changes = new Changes(chat);

@@ -13,7 +13,6 @@ import java.util.List;
 import javax.swing.BorderFactory;
 import javax.swing.JTextPane;
 import javax.swing.SwingUtilities;
-import javax.swing.Timer;
 import javax.swing.UIManager;
 import javax.swing.text.AttributeSet;
 import javax.swing.text.BadLocationException;
@@ -35,13 +34,12 @@ public final class LinesPane extends JTextPane {
 
   /** A paragraph of the document each. After them comes the empty one that every document ends with. */
   private final List<Line> drawn = new ArrayList<>();
-  private final Timer nextSlice = new Timer(1, event -> draw());
   private List<Line> wanted = List.of();
+  private boolean sliceScheduled;
 
   public LinesPane() {
     setEditorKit(LineView.editorKit());
     setEditable(false);
-    nextSlice.setRepeats(false);
     var mouse = new MouseAdapter() {
       @Override
       public void mouseMoved(MouseEvent event) {
@@ -94,7 +92,6 @@ public final class LinesPane extends JTextPane {
 
   private void draw() {
     long deadline = System.nanoTime() + SLICE.toNanos();
-    nextSlice.stop();
     int start = 0;
     int drawnEnd = drawn.size();
     int wantedEnd = wanted.size();
@@ -117,9 +114,19 @@ public final class LinesPane extends JTextPane {
       remove(index, inPlace ? index + 1 : index);
       insert(index, wanted.get(index));
       if (System.nanoTime() > deadline) {
-        nextSlice.start();
+        scheduleSlice();
         return;
       }
+    }
+  }
+
+  private void scheduleSlice() {
+    if (!sliceScheduled) {
+      sliceScheduled = true;
+      SwingUtilities.invokeLater(() -> {
+        sliceScheduled = false;
+        draw();
+      });
     }
   }
 
