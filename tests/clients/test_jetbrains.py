@@ -151,12 +151,21 @@ def test_a_command_is_shown_whole_and_can_be_allowed_for_the_session(ide, world)
     assert (world.workspace / "built").exists()
 
 
+def test_any_other_call_is_shown_with_all_its_arguments(ide, model):
+    url = f"{model.url}/page?{'a' * 500}end"
+    model.on("Fetch", call("webfetch", url=url), "Over.")
+    ide.send("Fetch")
+    ide.see("Request", url)
+
+
 def test_several_approvals_wait_in_turn_and_one_answered_elsewhere_leaves(ide, world):
     world.model.on("Both", [task("Write a"), task("Write b")], "Both are back.")
     world.model.on("Write", lambda request: call("write", path=request.prompt[-1], content="x"), "Over.")
+    ide.order("resize", number=320)
     ide.send("Both")
     ide.click("", "1 of 2 ›")
     ide.see("", "[2 of 2 ›]")
+    ide.photograph("narrow")
     other = world.connect()
     first, second = sorted(other.call("approval/list")["approvals"], key=lambda it: it["title"] in ide.see("Request"))
     other.call("approval/respond", approvalId=second["approvalId"], decision="deny")
@@ -298,12 +307,14 @@ def test_it_reconnects_when_the_daemon_dies_and_repeats_nothing(ide, scenario, w
     ide.send(script.REVIEW)
     ide.see("Subagents", script.SEARCHING)
     ide.see("Request", "fixer asks")
+    ide.order("unsaved", texts=[str(scenario.file)])
     pid = world.daemon_pid()
     os.kill(pid, signal.SIGKILL)
     assert has_exited(pid)
     ide.see("Session", "main, Interrupted")
     assert not ide.see("Request") and not ide.see("Report")
     ide.photograph("interrupted")
+    assert world.run(script.EDIT, mode="edit")["text"] == script.NOT_FIXED
 
     ide.send(script.ECHO)
     assert ide.see("Transcript", "Completed").count("I will ask three agents.") == 1
@@ -436,7 +447,7 @@ def test_markdown_of_any_size_and_depth_is_shown_whole(ide, world):
         world.model.on("Large", text)
         ide.send("Large")
         assert "".join(text.split()) in "".join(ide.see("Transcript", "Completed").split())
-    ide.order("atEnd", part="Transcript")
+    ide.order("atEnd", part="Transcript", flag=True)
 
 
 def test_a_long_session_opens_at_its_end(ide, world):
@@ -444,6 +455,21 @@ def test_a_long_session_opens_at_its_end(ide, world):
     world.run("Many")
     ide.pick("Sessions", "Many")
     assert "Many" not in ide.see("Transcript", "All read.")
-    ide.order("atEnd", part="Transcript")
+    ide.order("atEnd", part="Transcript", flag=True)
     ide.click("Transcript", "Show Earlier Messages")
     assert ide.see("Transcript", "Many").count("Read parser.py") == 250
+
+
+def test_the_transcript_follows_its_end_unless_the_user_has_left_it(ide, scenario, model):
+    model.on("Tall", Stream([chunk(content="line\n" * 80), scenario.gate, chunk(content="more\n" * 9), chunk("stop")]))
+    ide.send("Tall")
+    ide.see("Transcript", "line")
+    ide.order("atEnd", part="Transcript", flag=True)
+    ide.focus("Transcript")
+    ide.press("CONTROL+HOME")
+    scenario.gate.set()
+    ide.see("Session", "Completed")
+    ide.order("atEnd", part="Transcript", flag=False)
+    ide.send(script.ECHO)
+    ide.see("Transcript", "Heard")
+    ide.order("atEnd", part="Transcript", flag=True)

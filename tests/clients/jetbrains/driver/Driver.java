@@ -34,6 +34,9 @@ import subagentd.panel.ChatPanel;
 
 /** Shows the real panel in a window, and works it by orders on standard input: a line of JSON each, and one back. */
 public final class Driver {
+  private static final int WIDTH = 460;
+  private static final int HEIGHT = 860;
+
   private record Order(String verb, String part, String text, boolean flag, int number, List<String> texts,
       Map<String, String> variables) { }
 
@@ -53,7 +56,7 @@ public final class Driver {
       UIManager.setLookAndFeel(new FlatIntelliJLaf());
       var made = new JFrame();
       made.setUndecorated(true);
-      made.setSize(460, 860);
+      made.setSize(WIDTH, HEIGHT);
       made.setVisible(true);
       return made;
     });
@@ -104,7 +107,7 @@ public final class Driver {
       case "open" -> open();
       case "close" -> close();
       case "show" -> panel.setVisible(order.flag());
-      case "resize" -> frame.setSize(order.number(), frame.getHeight());
+      case "resize" -> frame.setSize(order.number(), HEIGHT);
       case "theme" -> {
         UIManager.setLookAndFeel(order.flag() ? new FlatDarculaLaf() : new FlatIntelliJLaf());
         FlatLaf.updateUI();
@@ -117,7 +120,7 @@ public final class Driver {
       }
       case "atEnd" -> {
         var part = (JComponent) screen.find(order.part());
-        return part.getVisibleRect().getMaxY() >= part.getPreferredSize().height ? true : null;
+        return part.getVisibleRect().getMaxY() >= part.getPreferredSize().height == order.flag() ? true : null;
       }
       case "durations" -> {
         return takeAll(watch.durations);
@@ -133,6 +136,7 @@ public final class Driver {
   private void open() {
     panel = new ChatPanel(ide);
     frame.setContentPane(panel);
+    frame.setSize(WIDTH, HEIGHT);
     frame.validate();
     panel.prompt().requestFocus();
   }

@@ -3,6 +3,7 @@ package subagentd.chat;
 import java.util.List;
 import subagentd.model.Ask;
 import subagentd.model.Tree;
+import subagentd.rpc.Json;
 
 /** What waits for the user, and the answers to it. An approval or a question leaves when the daemon says so. */
 public final class Inbox {
@@ -38,7 +39,7 @@ public final class Inbox {
   public void reviewTrust() {
     chat.callOnWorkspace("workspace/grants").thenAccept(grants -> {
       boolean anyWait = !grants.objects("waiting").isEmpty();
-      trust = anyWait ? new Ask(Ask.Kind.TRUST, grants.text("digest"), grants) : null;
+      trust = anyWait ? new Ask(Ask.Kind.TRUST, grants.text("digest"), grants, Json.of()) : null;
       trustAskedIn = chat.tree();
       chat.setReport(anyWait ? null : Report.news("Nothing in this project waits for trust."));
     });

@@ -59,8 +59,11 @@ record ProjectIde(Project project) implements Ide {
   @Override
   public void saveAll(Runnable then) {
     later(() -> {
-      FileDocumentManager.getInstance().saveAllDocuments();
-      then.run();
+      try {
+        FileDocumentManager.getInstance().saveAllDocuments();
+      } finally {
+        then.run();
+      }
     });
   }
 

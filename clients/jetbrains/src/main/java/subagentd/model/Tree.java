@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import subagentd.rpc.Json;
 
 /** A root session, its descendants and what they ask of the user. It knows events, and no daemon or screen. */
@@ -60,8 +61,8 @@ public final class Tree {
     session.apply(event);
     switch (event.text("type")) {
       case "turn.started" -> linkToCall(session, event);
-      case "approval.requested" -> open(session, new Ask(Ask.Kind.APPROVAL, event.text("approvalId"), event));
-      case "question.asked" -> open(session, new Ask(Ask.Kind.QUESTION, event.text("questionId"), event));
+      case "approval.requested" -> open(session, Ask.Kind.APPROVAL, event.text("approvalId"), event);
+      case "question.asked" -> open(session, Ask.Kind.QUESTION, event.text("questionId"), event);
       case "approval.resolved" -> settle(session, event.text("approvalId"));
       case "question.answered" -> settle(session, event.text("questionId"));
       default -> { }
@@ -82,10 +83,11 @@ public final class Tree {
     }
   }
 
-  private void open(Session session, Ask ask) {
-    asks.put(ask.id(), ask);
+  private void open(Session session, Ask.Kind kind, String id, Json event) {
+    Optional<Entry> call = session.transcript().callOf(event);
+    call.ifPresent(waiting -> waiting.setStatus(Status.WAITING));
+    asks.put(id, new Ask(kind, id, event, call.map(Entry::event).orElse(Json.of()).object("input")));
     session.countAsks(1);
-    session.transcript().callOf(ask.details()).ifPresent(call -> call.setStatus(Status.WAITING));
   }
 
   private void settle(Session session, String id) {

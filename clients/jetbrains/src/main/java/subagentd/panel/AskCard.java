@@ -111,14 +111,10 @@ final class AskCard {
       lines.add(Line.of(Span.of(network ? "It gets the network." : "It runs with no sandbox.", Tone.BAD)));
     }
     lines.add(Line.GAP);
-    if (approval.has("command")) {
-      lines.addAll(Lines.code(approval.text("command")));
-    } else if (approval.has("path") && !approval.has("diff")) {
-      lines.addAll(Lines.code(approval.text("path")));
-    }
-    if (approval.has("diff")) {
-      lines.addAll(Lines.diff(approval.text("diff")));
-    }
+    // The title may be cut, so what is being allowed stands here in full.
+    lines.addAll(approval.has("diff")
+        ? Lines.diff(approval.text("diff"))
+        : Lines.code(approval.text("command", approval.text("path", ask.input().toString()))));
     return lines;
   }
 

@@ -5,5 +5,5 @@ import java.io.File;
 public abstract class VfsUtil {
   public static native VirtualFile findFileByIoFile(File file, boolean refresh);
 
-  public static native void markDirtyAndRefresh(boolean async, boolean recursive, boolean children, VirtualFile... files);
+  public static native void markDirtyAndRefresh(boolean async, boolean deep, boolean children, VirtualFile... files);
 }
