@@ -1,5 +1,7 @@
 # shellcheck shell=bash
-# Builds the JetBrains plugin with javac alone, where there is no IDE to build against. Source it after lib.sh.
+# Builds the JetBrains plugin with javac alone, where there is no IDE to build against.
+# shellcheck source=scripts/lib.sh
+. "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 plugin=$root/clients/jetbrains
 driver=$root/tests/clients/jetbrains

@@ -85,7 +85,7 @@ final class Screen {
   }
 
   private static Rectangle boundsIf(boolean wanted, Component part) {
-    return wanted ? new Rectangle(part.getSize()) : null;
+    return wanted ? ((JComponent) part).getVisibleRect() : null;
   }
 
   private static Rectangle placeOf(String text, Component part) throws BadLocationException {

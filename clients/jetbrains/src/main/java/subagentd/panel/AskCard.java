@@ -98,23 +98,33 @@ final class AskCard {
     if (approval.flag("canRemember")) {
       buttons.add(always(ask));
     }
-    if (approval.has("diff")) {
-      buttons.add(FlatButton.link("Open Diff", () -> changes.preview(ask.id())));
-    }
     addControls(why, buttons);
 
     var lines = heading(approval);
-    lines.add(Line.of(Span.of(approval.has("command") ? "Run a command" : approval.text("title")).with(Face.BOLD)));
+    Span title = Span.of(approval.has("command") ? "Run a command" : approval.text("title")).with(Face.BOLD);
+    lines.add(approval.has("diff")
+        ? Line.of(title, Span.of("   "), Span.link("Open Diff", () -> changes.preview(ask.id())))
+        : Line.of(title));
     lines.addAll(Lines.plain(approval.text("reason"), Tone.DIM));
     if (approval.has("beyond")) {
       boolean network = approval.text("beyond").equals("network");
       lines.add(Line.of(Span.of(network ? "It gets the network." : "It runs with no sandbox.", Tone.BAD)));
     }
     lines.add(Line.GAP);
-    // The title may be cut, so what is being allowed stands here in full.
-    lines.addAll(approval.has("diff")
-        ? Lines.diff(approval.text("diff"))
-        : Lines.code(approval.text("command", approval.text("path", ask.input().toString()))));
+    lines.addAll(inFull(ask));
+    return lines;
+  }
+
+  /** What is being allowed, since a title may be cut. */
+  private static List<Line> inFull(Ask ask) {
+    Json approval = ask.details();
+    String path = approval.text("path");
+    if (!approval.has("diff")) {
+      return Lines.code(approval.text("command", approval.text("path", ask.input().toString())));
+    }
+    boolean titleIsWhole = approval.text("title").endsWith(path.substring(path.lastIndexOf('/') + 1));
+    var lines = new ArrayList<>(titleIsWhole ? List.<Line>of() : Lines.code(path));
+    lines.addAll(Lines.diff(approval.text("diff")));
     return lines;
   }
 
@@ -168,7 +178,8 @@ final class AskCard {
   }
 
   private void addControls(JTextField field, JPanel buttons) {
-    controls.add(Widgets.column(field, (JComponent) Box.createVerticalStrut(6), Widgets.spread(buttons, next)));
+    buttons.add(Box.createHorizontalGlue());
+    controls.add(Widgets.column(Widgets.spread(field, next), (JComponent) Box.createVerticalStrut(6), buttons));
   }
 
   private JButton button(String ownText, Runnable job) {

@@ -3,8 +3,6 @@ package subagentd.panel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import subagentd.chat.Chat;
 import subagentd.model.Entry;
 import subagentd.model.Session;
@@ -44,7 +42,7 @@ final class EntryLines {
 
   static String usage(Json usage) {
     long tokens = usage.integer("inputTokens") + usage.integer("outputTokens");
-    return joined(tokens > 0 ? Words.tokens(tokens) : "",
+    return Words.joined(tokens > 0 ? Words.tokens(tokens) : "",
         usage.number("costUsd") > 0 ? Words.dollars(usage.number("costUsd")) : "");
   }
 
@@ -60,10 +58,6 @@ final class EntryLines {
       case NOTICE -> notice(entry);
       case ENDING -> ending(entry.event().object("result"));
     };
-  }
-
-  private static String joined(String... parts) {
-    return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining(" · "));
   }
 
   private static List<Line> prompt(Entry entry) {
@@ -172,7 +166,7 @@ final class EntryLines {
   private List<Line> ending(Json result) {
     Status status = Status.named(result.text("status"));
     String took = Words.duration(result.integer("durationMs"));
-    String facts = joined(status.label(), took, usage(result.object("totalUsage")));
+    String facts = Words.joined(status.label(), took, usage(result.object("totalUsage")));
     var lines = new ArrayList<>(List.of(Line.item(mark(status), Span.of(facts, Tone.DIM))));
     var details = new ArrayList<Line>();
     if (result.has("error")) {

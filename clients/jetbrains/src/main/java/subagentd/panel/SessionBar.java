@@ -11,6 +11,7 @@ import subagentd.panel.Choices.Choice;
 import subagentd.rpc.Json;
 import subagentd.text.Span;
 import subagentd.text.Tone;
+import subagentd.text.Words;
 
 /** Heads the transcript: whose it is and how that session stands, with Stop, Diff and Undo for it and its subagents. */
 final class SessionBar {
@@ -48,8 +49,8 @@ final class SessionBar {
     view.setVisible(!chat.tree().isDraft());
     stop.setEnabled(session.status().isBusy());
     stopButton.setVisible(stop.isEnabled());
-    heading.set(Glyph.of(session.status()), Span.of(session.agent()), Span.of(session.status().label(), Tone.DIM),
-        Span.of(EntryLines.usage(session.usage()), Tone.DIM));
+    String standing = Words.joined(session.status().label(), EntryLines.usage(session.usage()));
+    heading.set(Glyph.of(session.status()), Span.of(session.agent()), Span.of(standing, Tone.DIM));
   }
 
   private void review() {

@@ -1,6 +1,8 @@
 package subagentd.text;
 
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Small pieces of text for the screen. */
 public final class Words {
@@ -29,6 +31,11 @@ public final class Words {
   /** The start of the text, on one line. */
   public static String summary(String text) {
     return visible(text.substring(0, Math.min(text.length(), MAX_SUMMARY_LENGTH)).replaceAll("\\s+", " "));
+  }
+
+  /** Those that are not empty, with a dot between. */
+  public static String joined(String... parts) {
+    return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining(" · "));
   }
 
   public static String count(long number, String noun) {
