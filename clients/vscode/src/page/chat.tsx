@@ -1,0 +1,113 @@
+// The chat's page.
+import { batch } from '@preact/signals';
+import { render } from 'preact';
+import type { ChatNews } from '../shared/pages';
+import { Asks } from './asks';
+import { Composer } from './composer';
+import { Button, Icon } from './controls';
+import { draft } from './draft';
+import { endings } from './format';
+import { Grants, ObstacleAdvice, Welcome } from './guidance';
+import { host, problem, state } from './host';
+import { Note, Todos } from './messages';
+import { Scroller } from './scroller';
+import type { Session } from './session';
+import { Activity, ChangeButtons, Spent, Transcript } from './transcript';
+import { tree } from './tree';
+
+/** Below the transcript: what the root is doing, or what may come next. */
+function Outlook({ root }: { root: Session }) {
+  if (root.isRunning) {
+    return (
+      <div class="working dim small">
+        <Icon name="loading" />
+        <Activity session={root} />
+        <Spent session={root} />
+      </div>
+    );
+  }
+  return (
+    <div class="actions">
+      {root.result.value?.handoffs?.map((handoff, index) => (
+        <Button key={index} kind="secondary" icon="arrow-right" title={`Go on with ${handoff.agent}`} onClick={() => void draft.handOff(handoff)}>
+          {handoff.label}
+        </Button>
+      ))}
+      {root.hasChanges.value && <ChangeButtons session={root} whose="this whole session" />}
+    </div>
+  );
+}
+
+/** A screen reader is told how a turn ended, and is spared the stream. */
+function Announcement({ root }: { root?: Session }) {
+  const result = root?.result.value;
+  return (
+    <div class="unseen" role="status">
+      {result && endings[result.status].word}
+    </div>
+  );
+}
+
+function Problem() {
+  if (problem.value === undefined) return null;
+  return (
+    <div class="problem" role="alert">
+      <Note icon="error" text={problem.value} />
+      <Button icon="close" title="Dismiss" onClick={() => (problem.value = undefined)} />
+    </div>
+  );
+}
+
+function Chat() {
+  const root = tree.root.value;
+  return (
+    <>
+      {root ? (
+        <Scroller key={root}>
+          <Transcript session={root} />
+          <Outlook root={root} />
+        </Scroller>
+      ) : (
+        <main>{!tree.isLoading.value && <Welcome />}</main>
+      )}
+      <footer>
+        <Announcement root={root} />
+        <ObstacleAdvice />
+        <Grants />
+        {root && <Todos session={root} />}
+        <Problem />
+        <Asks />
+        <Composer />
+      </footer>
+    </>
+  );
+}
+
+function hear(news: ChatNews): void {
+  switch (news.type) {
+    case 'state':
+      state.value = news.state;
+      break;
+    case 'clear':
+      tree.clear(news.loading);
+      draft.addressee.value = problem.value = undefined;
+      break;
+    case 'events':
+      for (const event of news.events) tree.apply(event);
+      break;
+    case 'attach':
+      draft.attach(news.attachment);
+      break;
+    case 'mention':
+      draft.mention(news.agent);
+      break;
+    case 'focus':
+      draft.focus();
+  }
+}
+
+render(<Chat />, document.body);
+host.listen((news) => batch(() => hear(news)));
+window.addEventListener('focus', () => {
+  if (document.activeElement === document.body) draft.focus();
+});
