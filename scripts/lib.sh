@@ -51,6 +51,28 @@ need_conda() {
   echo "$*" >"$prefix/.specs"
 }
 
+# need_pip NAME PIN...: makes the Python environment $tools/NAME, which also sees Debian's packages.
+need_pip() {
+  local venv=$tools/$1
+  shift
+  [[ $(cat "$venv/.pins" 2>/dev/null) != "$*" ]] || return 0
+  need_packages python3-venv
+  /usr/bin/python3 -m venv --clear --system-site-packages "$venv"
+  "$venv/bin/pip" install --quiet "$@" >&2
+  echo "$*" >"$venv/.pins"
+}
+
+# need_npm FOLDER: puts Node 20 or later on PATH, and installs what the folder's package.json names.
+need_npm() {
+  if ! node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null; then
+    need_conda node nodejs=22
+    PATH=$tools/node/bin:$PATH
+  fi
+  cmp --silent "$1/package.json" "$1/node_modules/.installed" && return
+  npm install --prefix "$1" --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel error >&2
+  cp "$1/package.json" "$1/node_modules/.installed"
+}
+
 # offline COMMAND...: runs it in a network namespace that has only loopback.
 offline() {
   need_packages iproute2

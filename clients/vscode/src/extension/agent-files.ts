@@ -39,7 +39,9 @@ export class AgentFiles extends Part {
         panel.dispose();
       },
     };
-    const page: Page<FormHost, FormOptions> = new Page(panel.webview, this.extension, 'form', host, () => page.tell(options));
+    const page: Page<FormHost, FormOptions> = new Page(panel.webview, this.extension, 'form', host, () =>
+      page.tell(options),
+    );
     panel.onDidDispose(() => page.dispose());
   }
 
@@ -53,7 +55,9 @@ export class AgentFiles extends Part {
     ] as const;
     const place = await vscode.window.showQuickPick(places, { placeHolder: 'Where should it be available?' });
     if (!place) return;
-    await this.showWritten(await this.daemon.call('agent/import', { workspace, path: file.fsPath, scope: place.scope }));
+    await this.showWritten(
+      await this.daemon.call('agent/import', { workspace, path: file.fsPath, scope: place.scope }),
+    );
   }
 
   async open({ name, path }: Agent): Promise<void> {

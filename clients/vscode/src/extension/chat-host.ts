@@ -20,7 +20,9 @@ export function chatHost(daemon: Daemon, conversation: Conversation, survey: Sur
     approve: (answer) => daemon.call('approval/respond', answer),
     answer: (answer) => daemon.call('question/respond', answer),
     trust: (digest) =>
-      daemon.call('workspace/trust', { workspace: conversation.workspace, digest }).finally(() => void survey.refresh()),
+      daemon
+        .call('workspace/trust', { workspace: conversation.workspace, digest })
+        .finally(() => void survey.refresh()),
     open: ({ path, line }) => openFile(resolve(conversation.workspace, path), line),
     copy: async (text) => vscode.env.clipboard.writeText(text),
     run: async (name) => {

@@ -73,7 +73,9 @@ export class Daemon extends Part {
   private start({ executable, cwd, env }: Launch, signal: AbortSignal): void {
     const relay = spawn(executable, ['stdio'], { cwd, env, signal });
     let errors = '';
-    relay.stderr.setEncoding('utf8').on('data', (text: string) => (errors = (errors + text).slice(-keptErrorCharacters)));
+    relay.stderr
+      .setEncoding('utf8')
+      .on('data', (text: string) => (errors = (errors + text).slice(-keptErrorCharacters)));
     relay.on('error', (error: NodeJS.ErrnoException) => {
       const message = error.code === 'ENOENT' ? `"${executable}" was not found.` : error.message;
       if (!signal.aborted) this.lose({ kind: 'noDaemon', message });

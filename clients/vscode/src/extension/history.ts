@@ -22,7 +22,10 @@ const icons: Record<SessionInfo['status'], string> = {
 };
 
 function rowOf(session: SessionInfo): Row {
-  const when = new Date(session.updatedMs).toLocaleString(vscode.env.language, { dateStyle: 'medium', timeStyle: 'short' });
+  const when = new Date(session.updatedMs).toLocaleString(vscode.env.language, {
+    dateStyle: 'medium',
+    timeStyle: 'short',
+  });
   return {
     label: inert(session.title || 'Untitled'),
     description: `${inert(session.agent)} · ${when}`,
@@ -72,10 +75,15 @@ export class History {
     const round = ++this.round;
     list.busy = true;
     try {
-      const page = await this.daemon.call('session/list', { workspace, cursor, search: list.value.trim() || undefined });
+      const page = await this.daemon.call('session/list', {
+        workspace,
+        cursor,
+        search: list.value.trim() || undefined,
+      });
       if (round !== this.round) return;
       const kept = cursor === undefined ? [] : list.items.filter((row) => row.session);
-      const more = page.nextCursor === undefined ? [] : [{ label: 'More...', alwaysShow: true, cursor: page.nextCursor }];
+      const more =
+        page.nextCursor === undefined ? [] : [{ label: 'More...', alwaysShow: true, cursor: page.nextCursor }];
       const rows = page.sessions.map(rowOf);
       list.items = [...kept, ...rows, ...more];
       list.activeItems = rows.slice(0, 1);

@@ -47,7 +47,8 @@ export function activate(context: vscode.ExtensionContext): void {
       conversation.startOver();
       return chat.reveal();
     },
-    showSessions: async () => (await new History(daemon, subscriptions, conversation.workspace).pick()) && chat.reveal(),
+    showSessions: async () =>
+      (await new History(daemon, subscriptions, conversation.workspace).pick()) && chat.reveal(),
     showReport: withSession((sessionId) => showReport(daemon, sessionId)),
     showUsage: () => showReport(daemon),
     showChanges: withSession((sessionId) => changes.show(sessionId)),

@@ -17,7 +17,7 @@ export class Page<Host extends Calls<Host>, News> extends Part {
     super();
     const dist = vscode.Uri.joinPath(extension, 'dist');
     const address = (file: string) => webview.asWebviewUri(vscode.Uri.joinPath(dist, file)).toString();
-    const calls = new Map<string, (argument: never) => unknown>([...Object.entries<Host[keyof Host]>(host), ['ready', onReady]]);
+    const calls = new Map<string, (argument: never) => unknown>(Object.entries({ ...host, ready: onReady }));
     this.own(webview.onDidReceiveMessage((call: PageCall) => this.serve(call, calls.get(call.name))));
 
     const nonce = randomUUID();

@@ -32,8 +32,14 @@ export class Pickers {
       ...members.map((agent) => ({ ...itemOf(agent), iconPath: tick(agent.name === current) })),
     ];
     const items = [
-      ...group('Main agents', agents.filter((agent) => agent.mode !== 'subagent')),
-      ...group('Subagents', agents.filter((agent) => agent.mode === 'subagent')),
+      ...group(
+        'Main agents',
+        agents.filter((agent) => agent.mode !== 'subagent'),
+      ),
+      ...group(
+        'Subagents',
+        agents.filter((agent) => agent.mode === 'subagent'),
+      ),
     ];
     const picked = await vscode.window.showQuickPick(items, { placeHolder: 'The agent to talk with' });
     if (picked) await this.conversation.choose({ agent: picked.agent });
@@ -60,13 +66,18 @@ export class Pickers {
     const other = { label: 'Another model...', iconPath: tick(false), alwaysShow: true, model: undefined };
     const picked = await vscode.window.showQuickPick([...items, other], { placeHolder: 'The model for the next turn' });
     if (!picked) return;
-    const model = picked.model ?? (await vscode.window.showInputBox({ prompt: 'A model, as provider/id or an alias.' }));
+    const model =
+      picked.model ?? (await vscode.window.showInputBox({ prompt: 'A model, as provider/id or an alias.' }));
     if (model?.trim()) await this.conversation.choose({ model: model.trim() });
   }
 
   async mode(): Promise<void> {
     const current = this.conversation.choices.mode;
-    const items = (Object.keys(modes) as Mode[]).map((mode) => ({ ...modes[mode], iconPath: tick(mode === current), mode }));
+    const items = (Object.keys(modes) as Mode[]).map((mode) => ({
+      ...modes[mode],
+      iconPath: tick(mode === current),
+      mode,
+    }));
     const picked = await vscode.window.showQuickPick(items, { placeHolder: 'What the agents may do without asking' });
     if (picked) await this.conversation.choose({ mode: picked.mode });
   }

@@ -53,7 +53,11 @@ function Approval({ ask }: { ask: EventOf<'approval.requested'> }) {
       <div class="what">
         <div class="title">
           <strong class="text">{command === undefined ? visible(title) : 'Run this command?'}</strong>
-          {diff && <Button icon="diff" onClick={doing('showProposal', approvalId)}>Open Diff</Button>}
+          {diff && (
+            <Button icon="diff" onClick={doing('showProposal', approvalId)}>
+              Open Diff
+            </Button>
+          )}
         </div>
         {subject !== undefined && <pre>{visible(subject)}</pre>}
         {diff && <Patch diff={diff} />}
@@ -61,15 +65,24 @@ function Approval({ ask }: { ask: EventOf<'approval.requested'> }) {
       {beyond && <Note icon="warning" text={risks[beyond]} />}
       <div class="dim small text">Asked because {visible(reason)}.</div>
       <div class="actions">
-        <Button kind="primary" disabled={disabled} onClick={respond({ decision: 'allow' })}>Allow</Button>
-        <Button kind="secondary" disabled={disabled} onClick={deny}>Deny</Button>
+        <Button kind="primary" disabled={disabled} onClick={respond({ decision: 'allow' })}>
+          Allow
+        </Button>
+        <Button kind="secondary" disabled={disabled} onClick={deny}>
+          Deny
+        </Button>
         <Words hint="Say why not" onInput={(text) => (message.value = text)} onSubmit={deny} />
       </div>
       {canRemember && (
         <div class="actions dim small">
           Always allow this:
-          <Button kind="link" disabled={disabled} onClick={respond({ decision: 'allow', remember: 'session' })}>in this session</Button>
-          <Button kind="link" disabled={disabled} onClick={respond({ decision: 'allow', remember: 'workspace' })}>in this workspace</Button>
+          <Button kind="link" disabled={disabled} onClick={respond({ decision: 'allow', remember: 'session' })}>
+            in this session
+          </Button>
+          or
+          <Button kind="link" disabled={disabled} onClick={respond({ decision: 'allow', remember: 'workspace' })}>
+            in this workspace
+          </Button>
         </div>
       )}
     </>
@@ -89,14 +102,24 @@ function Question({ ask }: { ask: EventOf<'question.asked'> }) {
         <strong class="text">{ask.question}</strong>
         <div class="actions">
           {ask.options.map((option, index) => (
-            <Button key={index} kind="secondary" disabled={disabled} onClick={respond(option)}>{option}</Button>
+            <Button key={index} kind="secondary" disabled={disabled} onClick={respond(option)}>
+              {option}
+            </Button>
           ))}
         </div>
       </div>
       <div class="actions">
-        <Words hint="Your answer" onInput={(text) => (typed.value = text)} onSubmit={() => typed.value && respond(typed.value)()} />
-        <Button kind="primary" disabled={!typed.value} onClick={respond(typed.value)}>Answer</Button>
-        <Button kind="secondary" disabled={disabled} onClick={respond()}>Skip</Button>
+        <Words
+          hint="Your answer"
+          onInput={(text) => (typed.value = text)}
+          onSubmit={() => typed.value && respond(typed.value)()}
+        />
+        <Button kind="primary" disabled={!typed.value} onClick={respond(typed.value)}>
+          Answer
+        </Button>
+        <Button kind="secondary" disabled={disabled} onClick={respond()}>
+          Skip
+        </Button>
       </div>
     </>
   );
@@ -113,7 +136,9 @@ export function Asks() {
     <section class="ask" aria-label="Waiting for you">
       <header>
         <Icon name={ask.type === 'approval.requested' ? 'shield' : 'question'} />
-        <span class="path text" role="alert">{pathOf(ask.agentPath)} asks</span>
+        <span class="path text" role="alert">
+          {pathOf(ask.agentPath)} asks
+        </span>
         {asks.length > 1 && (
           <span class="pager small">
             <Button icon="chevron-left" title="Previous" onClick={turn(-1)} />
@@ -122,7 +147,11 @@ export function Asks() {
           </span>
         )}
       </header>
-      {ask.type === 'approval.requested' ? <Approval key={idOf(ask)} ask={ask} /> : <Question key={idOf(ask)} ask={ask} />}
+      {ask.type === 'approval.requested' ? (
+        <Approval key={idOf(ask)} ask={ask} />
+      ) : (
+        <Question key={idOf(ask)} ask={ask} />
+      )}
     </section>
   );
 }

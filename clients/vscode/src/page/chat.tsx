@@ -29,7 +29,13 @@ function Outlook({ root }: { root: Session }) {
   return (
     <div class="actions">
       {root.result.value?.handoffs?.map((handoff, index) => (
-        <Button key={index} kind="secondary" icon="arrow-right" title={`Go on with ${handoff.agent}`} onClick={() => void draft.handOff(handoff)}>
+        <Button
+          key={index}
+          kind="secondary"
+          icon="arrow-right"
+          title={`Go on with ${handoff.agent}`}
+          onClick={() => void draft.handOff(handoff)}
+        >
           {handoff.label}
         </Button>
       ))}

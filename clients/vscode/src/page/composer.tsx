@@ -82,10 +82,20 @@ function Pickers() {
   const model = choices.model ?? defaultModel;
   return (
     <div class="pickers">
-      {folder !== undefined && <Button icon="folder" title="Choose the folder" onClick={doing('run', 'pickFolder')}>{folder}</Button>}
-      <Button icon="comment-discussion" title="Choose the agent" onClick={doing('run', 'pickAgent')}>{choices.agent ?? 'main'}</Button>
-      <Button icon="shield" title="Choose the mode" onClick={doing('run', 'pickMode')}>{choices.mode ? modes[choices.mode].label : 'Default'}</Button>
-      <Button icon="chip" title="Choose the model" onClick={doing('run', 'pickModel')}>{model?.slice(model.indexOf('/') + 1) ?? 'Model'}</Button>
+      {folder !== undefined && (
+        <Button icon="folder" title="Choose the folder" onClick={doing('run', 'pickFolder')}>
+          {folder}
+        </Button>
+      )}
+      <Button icon="comment-discussion" title="Choose the agent" onClick={doing('run', 'pickAgent')}>
+        {choices.agent ?? 'main'}
+      </Button>
+      <Button icon="shield" title="Choose the mode" onClick={doing('run', 'pickMode')}>
+        {choices.mode ? modes[choices.mode].label : 'Default'}
+      </Button>
+      <Button icon="chip" title="Choose the model" onClick={doing('run', 'pickModel')}>
+        {model?.slice(model.indexOf('/') + 1) ?? 'Model'}
+      </Button>
     </div>
   );
 }
@@ -104,8 +114,14 @@ export function Composer() {
         <Chips />
         <Box />
         <div class="tools">
-          <Button icon="add" title="Send this to a subagent" onClick={doing('run', 'addSubagent')}>Add Subagent</Button>
-          <Button icon="attach" title="Attach the selection, or the open file" onClick={doing('run', 'attachSelection')} />
+          <Button icon="add" title="Send this to a subagent" onClick={doing('run', 'addSubagent')}>
+            Add Subagent
+          </Button>
+          <Button
+            icon="attach"
+            title="Attach the selection, or the open file"
+            onClick={doing('run', 'attachSelection')}
+          />
           <span class="gap" />
           {root?.isRunning && <Button icon="debug-stop" title="Stop everything" onClick={doing('cancel', root.id)} />}
           <Button icon="send" title="Send" disabled={cannotSend} onClick={send} />

@@ -44,7 +44,8 @@ function bound(name: 'name' | 'description' | 'prompt' | 'model' | 'scope' | 'mo
 
 function Tools() {
   const { tools } = agent.value;
-  const toggle = (tool: string) => () => change({ tools: tools?.includes(tool) ? tools.filter((each) => each !== tool) : [...(tools ?? []), tool] });
+  const toggle = (tool: string) => () =>
+    change({ tools: tools?.includes(tool) ? tools.filter((each) => each !== tool) : [...(tools ?? []), tool] });
   return (
     <fieldset class="field">
       <legend>
@@ -73,12 +74,19 @@ function Form() {
     <>
       <main>
         <h1>Create new subagent</h1>
-        <p class="dim">It works in a context of its own, and gives back only its result. This makes a Markdown file that you can edit later.</p>
+        <p class="dim">
+          It works in a context of its own, and gives back only its result. This makes a Markdown file that you can edit
+          later.
+        </p>
         <Field name="Name" help="You call it with @name.">
           <input type="text" autofocus placeholder="security-reviewer" spellcheck={false} {...bound('name')} />
         </Field>
         <Field name="Description" help="When to use it. The main agent chooses by this.">
-          <input type="text" placeholder="Reviews a change for security faults. Use it before a commit." {...bound('description')} />
+          <input
+            type="text"
+            placeholder="Reviews a change for security faults. Use it before a commit."
+            {...bound('description')}
+          />
         </Field>
         <Field name="Prompt" help="Its job, how to go about it, and what to report.">
           <textarea rows={6} {...bound('prompt')} />
@@ -107,7 +115,9 @@ function Form() {
         </Field>
       </main>
       <footer>
-        <Button kind="primary" disabled={!verdict.value || fault !== undefined} onClick={() => void submit('create')}>Create</Button>
+        <Button kind="primary" disabled={!verdict.value || fault !== undefined} onClick={() => void submit('create')}>
+          Create
+        </Button>
         <div class="note warning" role="status">
           {fault && <Icon name="warning" />}
           <span class="text">{fault}</span>

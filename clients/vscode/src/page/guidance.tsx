@@ -52,7 +52,9 @@ export function ObstacleAdvice() {
       <div class="text">{'message' in obstacle ? `${obstacle.message} ${text}`.trim() : text}</div>
       <div class="actions">
         {actions.map(([label, command], index) => (
-          <Button key={command} kind={index === 0 ? 'primary' : 'secondary'} onClick={doing('run', command)}>{label}</Button>
+          <Button key={command} kind={index === 0 ? 'primary' : 'secondary'} onClick={doing('run', command)}>
+            {label}
+          </Button>
         ))}
       </div>
     </section>
@@ -75,11 +77,15 @@ export function Grants() {
         <>
           {grants.waiting.map(({ file, text }, index) => (
             <div key={index}>
-              <Button kind="link" onClick={doing('open', { path: file })}>{visible(file)}</Button>
+              <Button kind="link" onClick={doing('open', { path: file })}>
+                {visible(file)}
+              </Button>
               <pre>{visible(text)}</pre>
             </div>
           ))}
-          <Button kind="primary" onClick={doing('trust', grants.digest)}>Trust These</Button>
+          <Button kind="primary" onClick={doing('trust', grants.digest)}>
+            Trust These
+          </Button>
         </>
       )}
     </Fold>
@@ -91,11 +97,17 @@ export function Welcome() {
     <div class="welcome">
       <Icon name="type-hierarchy-sub" />
       <h1>Work with subagents</h1>
-      <p class="dim">Ask for anything, and the main agent hands out the work. Begin a line with @ to choose who does it.</p>
+      <p class="dim">
+        Ask for anything, and the main agent hands out the work. Begin a line with @ to choose who does it.
+      </p>
       {!state.value.obstacle && (
         <div class="actions">
-          <Button kind="link" onClick={doing('run', 'showSessions')}>Earlier sessions</Button>
-          <Button kind="link" onClick={doing('run', 'createAgent')}>Create new subagent</Button>
+          <Button kind="link" onClick={doing('run', 'showSessions')}>
+            Earlier sessions
+          </Button>
+          <Button kind="link" onClick={doing('run', 'createAgent')}>
+            Create new subagent
+          </Button>
         </div>
       )}
     </div>

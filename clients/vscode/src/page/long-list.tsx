@@ -22,7 +22,13 @@ export function LongList<Item>({ log, Row }: ListProps<Item>) {
   return <>{blocks}</>;
 }
 
-function Block<Item>({ log, Row, start, end, isLast }: ListProps<Item> & { start: number; end: number; isLast: boolean }) {
+function Block<Item>({
+  log,
+  Row,
+  start,
+  end,
+  isLast,
+}: ListProps<Item> & { start: number; end: number; isLast: boolean }) {
   const element = useRef<HTMLDivElement>(null);
   const isWanted = useSignal(isLast);
   useEffect(() => {

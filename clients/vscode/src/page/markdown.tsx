@@ -12,7 +12,10 @@ const webAddress = /^(?:https?:\/\/|mailto:)/i;
 const pathOrWebAddress = /^(?:https?:\/\/|mailto:|[^:]*$)/i;
 
 const allowed = {
-  ALLOWED_TAGS: 'a blockquote br button code div em h1 h2 h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul'.split(' '),
+  ALLOWED_TAGS:
+    'a blockquote br button code div em h1 h2 h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul'.split(
+      ' ',
+    ),
   ALLOWED_ATTR: ['class', 'href', 'start', 'title', 'tabindex'],
   ALLOWED_URI_REGEXP: pathOrWebAddress,
 };
@@ -35,7 +38,10 @@ function blocksOf(text: string): { tokens: Token[]; key: string }[] {
   for (const token of parser.parse(text, {})) {
     tokens.push(token);
     if (token.level > 0 || token.nesting > 0) continue;
-    blocks.push({ tokens, key: tokens.map((each) => `${each.tag}${each.info}${each.content}${each.children?.length ?? ''}`).join('\0') });
+    blocks.push({
+      tokens,
+      key: tokens.map((each) => `${each.tag}${each.info}${each.content}${each.children?.length ?? ''}`).join('\0'),
+    });
     tokens = [];
   }
   return blocks;

@@ -25,7 +25,9 @@ export function Prompt({ message }: { message: EventOf<'message.completed' | 'me
   return (
     <div class={isQueued ? 'prompt queued' : 'prompt'}>
       <div class="text">{message.text}</div>
-      {message.attachments?.map((attachment, index) => <AttachmentChip key={index} attachment={attachment} />)}
+      {message.attachments?.map((attachment, index) => (
+        <AttachmentChip key={index} attachment={attachment} />
+      ))}
       {isQueued && <div class="dim small">Enters at the next step</div>}
     </div>
   );
@@ -80,7 +82,12 @@ export function Ending({ event }: { event: EventOf<'turn.finished'> }) {
           <span class="files">
             Changed:
             {changedFiles.slice(0, mostListed).map((path) => (
-              <Button key={path} kind="link" title="Show the changes" onClick={doing('showChanges', { sessionId, path })}>
+              <Button
+                key={path}
+                kind="link"
+                title="Show the changes"
+                onClick={doing('showChanges', { sessionId, path })}
+              >
                 {visible(path)}
               </Button>
             ))}

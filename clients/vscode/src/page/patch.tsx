@@ -6,7 +6,12 @@ const kinds: Record<string, string | undefined> = { '+': 'added', '-': 'removed'
 /** A unified diff, less its header. */
 export function Patch({ diff }: { diff: string }) {
   const lines = visible(diff).replace(/\n$/, '').split('\n');
-  const body = lines.slice(Math.max(lines.findIndex((line) => line.startsWith('@@')), 0));
+  const body = lines.slice(
+    Math.max(
+      lines.findIndex((line) => line.startsWith('@@')),
+      0,
+    ),
+  );
   return (
     <pre class="patch">
       {body.slice(0, mostLines).map((line, index) => (

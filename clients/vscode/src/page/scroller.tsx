@@ -41,7 +41,15 @@ export function Scroller({ children }: { children: ComponentChildren }) {
   };
   return (
     <main>
-      <div ref={element} class="scroller" tabIndex={0} role="region" aria-label="Conversation" onScroll={measure} onClickCapture={holdOnOpening}>
+      <div
+        ref={element}
+        class="scroller"
+        tabIndex={0}
+        role="region"
+        aria-label="Conversation"
+        onScroll={measure}
+        onClickCapture={holdOnOpening}
+      >
         <div class="content">{children}</div>
       </div>
       {isAway.value && <Button kind="secondary" icon="arrow-down" title="Go to the end" onClick={toEnd} />}

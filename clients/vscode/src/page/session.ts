@@ -38,10 +38,7 @@ export class Team extends Log<Call> {
 }
 
 export type Entry =
-  | Answer
-  | Call
-  | Team
-  | EventOf<'message.completed' | 'notice' | 'history.compacted' | 'turn.finished'>;
+  Answer | Call | Team | EventOf<'message.completed' | 'notice' | 'history.compacted' | 'turn.finished'>;
 
 export class Session {
   readonly entries = new Log<Entry>();
@@ -112,7 +109,7 @@ export class Session {
         this.activity.value = { queued: 'Queued', throttled: 'Waiting out a rate limit', sending: '' }[event.state];
         break;
       case 'usage':
-        this.usage.value = event.turn;
+        this.spend(event.request);
         break;
       case 'todo.updated':
         this.todos.value = event.items;
@@ -183,9 +180,25 @@ export class Session {
     if (event.changedFile !== undefined) this.noteChanges();
   }
 
+  /** A running total with its descendants', until the Result gives the daemon's own. */
+  private spend(more: Usage): void {
+    for (const { usage } of this.lineage.filter((session) => session.isRunning)) {
+      usage.value = usage.value ? sum(usage.value, more) : more;
+    }
+  }
+
   private noteChanges(): void {
     for (const session of this.lineage) session.hasChanges.value = true;
   }
+}
+
+function sum(a: Usage, b: Usage): Usage {
+  return {
+    inputTokens: a.inputTokens + b.inputTokens,
+    outputTokens: a.outputTokens + b.outputTokens,
+    cachedTokens: a.cachedTokens + b.cachedTokens,
+    costUsd: a.costUsd === undefined || b.costUsd === undefined ? undefined : a.costUsd + b.costUsd,
+  };
 }
 
 function lastLineOf(text: string): string {

@@ -63,7 +63,9 @@ function TeamCards({ team }: { team: Team }) {
 
 function Progress({ team }: { team: Team }) {
   const size = team.size.value;
-  const ends = team.items.map(({ child, finished }) => (child.value ? child.value.result.value : finished.value)?.status);
+  const ends = team.items.map(
+    ({ child, finished }) => (child.value ? child.value.result.value : finished.value)?.status,
+  );
   const ended = ends.filter((status) => status !== undefined).length;
   const short = ended - ends.filter((status) => status === 'completed').length;
   return (
@@ -150,10 +152,20 @@ export function ChangeButtons({ session, whose }: { session: Session; whose: str
   const disabled = !session.hasChanges.value;
   return (
     <>
-      <Button icon="diff" title={`Show what ${whose} changed`} disabled={disabled} onClick={doing('showChanges', { sessionId: session.id })}>
+      <Button
+        icon="diff"
+        title={`Show what ${whose} changed`}
+        disabled={disabled}
+        onClick={doing('showChanges', { sessionId: session.id })}
+      >
         Diff
       </Button>
-      <Button icon="discard" title={`Take back what ${whose} changed`} disabled={disabled} onClick={doing('undo', session.id)}>
+      <Button
+        icon="discard"
+        title={`Take back what ${whose} changed`}
+        disabled={disabled}
+        onClick={doing('undo', session.id)}
+      >
         Undo
       </Button>
     </>

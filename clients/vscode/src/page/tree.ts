@@ -8,7 +8,9 @@ class Tree {
   readonly root = signal<Session>();
   readonly asks = signal<readonly Ask[]>([]);
   /** The sessions that wait for the user, or have one below them that does. */
-  readonly waiting = computed(() => new Set(this.asks.value.flatMap((ask) => this.sessions.get(ask.sessionId)?.lineage ?? [])));
+  readonly waiting = computed(
+    () => new Set(this.asks.value.flatMap((ask) => this.sessions.get(ask.sessionId)?.lineage ?? [])),
+  );
   readonly isLoading = signal(true);
   private readonly sessions = new Map<string, Session>();
 
