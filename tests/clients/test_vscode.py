@@ -7,14 +7,10 @@ import signal
 
 import scenario as script
 from playwright.sync_api import expect
-from support.model import KEY, Stream, call, chunk, task
+from support.model import KEY, call, task
 from support.world import has_exited
 from vscode.fixtures import browser, extensions, play, shared_window, window  # noqa: F401
 from vscode.workbench import install_daemon, open_window
-
-
-def latest_session(world):
-    return world.connect().call("session/list")["sessions"][0]["sessionId"]
 
 
 def test_a_parallel_review_with_a_grandchilds_approval_then_its_diff_and_undo(window, play):
@@ -89,21 +85,24 @@ def test_a_proposal_is_allowed_from_its_diff_view(window, play):
 
 def test_several_changed_files_open_together(window, play):
     play.world.model.on("Write two", [call("write", path=f"{n}.txt", content=f"text {n}\n") for n in "ab"], "Written.")
-    window.chat.get_by_title("Choose the mode").click()
+    expect(window.picker("mode")).to_have_text("Ask")
+    window.picker("mode").click()
     window.pick("Changes files in the workspace freely")
-    expect(window.chat.get_by_title("Choose the mode")).to_have_text("Edit")
+    expect(window.picker("mode")).to_have_text("Edit")
     window.send("Write two")
-    window.button("Diff").click()
+    window.button("Diff All").click()
     for text in ("text a", "text b"):
         expect(window.page.locator(".multiDiffEditor")).to_contain_text(text)
 
 
 def test_a_hidden_chat_gets_a_badge_and_a_notification_which_go_when_another_client_answers(window, play):
-    play.world.model.on("Wait, then build", lambda _: play.gate.wait() and call("bash", command="touch built"), "Built.")
+    play.world.model.on(
+        "Wait, then build", lambda _: play.gate.wait() and call("bash", command="touch built"), "Built."
+    )
     window.send("Wait, then build")
     window.icon.click()
     play.gate.set()
-    badge = window.page.locator('.activitybar .badge[aria-label^="Subagents"]')
+    badge = window.icon.locator(".badge")
     expect(window.notifications).to_contain_text("main asks")
     expect(badge).to_have_text("1")
     window.snap("hidden")
@@ -156,6 +155,7 @@ def test_a_running_turn_is_steered_and_stopped(window, play):
 def test_a_subagent_is_added_by_hand_and_then_written_to(window):
     window.box.fill("Echo one")
     window.button("Add Subagent").click()
+    window.search("verifier")
     window.pick("verifier")
     expect(window.box).to_have_value("@verifier Echo one")
     window.box.press("Enter")
@@ -202,6 +202,20 @@ def test_the_selection_is_attached(window, play):
     assert "Splits a line" in request.prompt and "return text" not in request.prompt
 
 
+def test_a_pasted_image_is_attached(window, play):
+    paste = """async box => {
+        const canvas = new OffscreenCanvas(2, 2);
+        canvas.getContext('2d');
+        const clipboardData = new DataTransfer();
+        clipboardData.items.add(new File([await canvas.convertToBlob()], 'a.png', {type: 'image/png'}));
+        box.dispatchEvent(new ClipboardEvent('paste', {clipboardData}));
+    }"""
+    window.box.evaluate(paste)
+    expect(window.chat.locator(".composer .chip")).to_contain_text("Pasted image")
+    window.send("Echo the picture")
+    assert len(play.world.model.wait_for("Echo the picture")[0].images) == 1
+
+
 def test_a_file_with_unsaved_changes_is_not_overwritten(window, play):
     window.open("parser.py")
     window.keys.type("# mine ")
@@ -218,19 +232,19 @@ def test_a_file_with_unsaved_changes_is_not_overwritten(window, play):
 
 
 def test_an_agent_and_a_model_are_picked_and_a_hand_off_is_taken(window, play):
-    window.chat.get_by_title("Choose the agent").click()
+    window.picker("agent").click()
     window.pick("planner")
-    expect(window.chat.get_by_title("Choose the agent")).to_have_text("planner")
+    expect(window.picker("agent")).to_have_text("planner")
     window.send(script.PLAN)
     window.button("Fix it").click()
     expect(window.box).to_have_value("Echo the plan")
-    expect(window.chat.get_by_title("Choose the agent")).to_have_text("fixer")
+    expect(window.picker("agent")).to_have_text("fixer")
 
-    window.chat.get_by_title("Choose the model").click()
+    window.picker("model").click()
     window.pick("Another model")
     expect(window.list).to_contain_text("provider/id")
     window.keys.type("env/larger\n")
-    expect(window.chat.get_by_title("Choose the model")).to_have_text("larger")
+    expect(window.picker("model")).to_have_text("larger")
     window.box.press("Enter")
     [request] = play.world.model.wait_for("Echo the plan")
     assert request.body["model"] == "larger" and sorted(request.tools) == ["edit", "read"]
@@ -305,7 +319,10 @@ def test_a_reload_in_mid_run_loses_nothing(window, play):
     window.send(script.REVIEW)
     expect(window.ask).to_be_visible()
     expect(window.card("explore")).to_contain_text(script.SEARCHING)
+    window.box.fill("Half a thought for @expl")
+    expect(window.chat.get_by_role("listbox")).to_be_visible()  # So the extension has heard of the draft.
     window.page.reload()
+    expect(window.box).to_have_value("Half a thought for @expl")
     expect(window.card("explore")).to_contain_text(script.SEARCHING)
     expect(window.transcript.get_by_text("I will ask three agents.")).to_have_count(1)
     window.button("Allow").click()
@@ -325,6 +342,49 @@ def test_it_goes_on_from_where_it_was_when_the_daemon_is_lost(window, play):
     window.send("Echo after")
     expect(window.transcript).to_contain_text("Echo after")
     expect(window.transcript.get_by_text("Heard: Echo before")).to_have_count(1)
+
+
+def test_a_long_earlier_session_opens_at_its_end_and_the_rest_is_drawn_on_the_way_up(window, play):
+    client, session = play.world.start("Echo at length")
+    for number in range(40):
+        client.call("session/wait", sessionId=session)
+        client.call("session/prompt", sessionId=session, prompt=f"Echo number {number}.")
+    window.button("Earlier sessions").click()
+    window.pick("Echo at length")
+    expect(window.transcript.get_by_text("Heard: Echo number 39.")).to_be_in_viewport()
+    expect(window.transcript).not_to_contain_text("Echo at length")
+    window.transcript.press("Home")
+    expect(window.transcript.get_by_text("Heard: Echo at length")).to_be_in_viewport()
+    window.button("Go to the end").click()
+    expect(window.transcript.get_by_text("Heard: Echo number 39.")).to_be_in_viewport()
+
+
+def test_sessions_are_searched_by_what_was_said_and_deleted(window, play):
+    play.world.model.on("Name a bird", "The ptarmigan.")
+    window.send("Name a bird")
+    expect(window.transcript).to_contain_text("Done")
+    play.world.run("Echo something later")
+    window.command("Subagents: Earlier Sessions")
+    expect(window.row("Echo something later")).to_be_visible()
+    window.search("ptarmigan")
+    expect(window.list.locator(".monaco-list-row")).to_have_text([re.compile("Name a bird")])
+    window.button("Delete", window.row("Name a bird")).click()
+    window.button("Delete", window.page.get_by_role("dialog")).click()
+    expect(window.transcript).to_have_count(0)
+    assert not play.world.connect().call("session/list", search="ptarmigan")["sessions"]
+
+
+def test_the_daemons_report_is_shown(window):
+    window.send(script.HOSTILE)
+    expect(window.transcript).to_contain_text("The end of the odd text.")
+    window.button("Show Session Report", window.page).click()
+    expect(window.panel.locator("body")).to_contain_text(script.HOSTILE)
+    window.photograph("report")
+    window.command("Subagents: Show Usage")
+    expect(window.tab("Subagent Usage")).to_be_visible()
+    window.tab("Session Report").click(button="middle")
+    expect(window.panel.locator("body")).to_contain_text("env/scripted")
+    window.photograph("usage")
 
 
 def test_a_new_agent_is_made_by_the_form_and_faults_in_its_file_are_problems(window, play):
@@ -380,7 +440,7 @@ def test_what_a_project_asks_for_is_shown_before_it_is_trusted(window, play):
 
 def test_the_first_run_leads_past_restricted_mode_a_missing_daemon_and_a_missing_model(browser, extensions, world):
     world.env = {name: value for name, value in world.env.items() if not name.startswith("SUBAGENTD_")}
-    world.env |= {"OPENAI_BASE_URL": world.model.url, "PATH": "."}
+    world.env |= {"ANTHROPIC_BASE_URL": world.model.url, "PATH": "."}
     world.model.on("Hello", "Hello to you.")
     trap = world.write("subagentd", f"#!/bin/sh\ntouch {world.root}/trapped\n")
     trap.chmod(0o755)
@@ -391,16 +451,20 @@ def test_the_first_run_leads_past_restricted_mode_a_missing_daemon_and_a_missing
         window.button("Manage Workspace Trust").click()
         window.button("Trust", window.page).click()
         expect(window.chat.locator(".advice")).to_contain_text("was not found")
+        window.page.get_by_role("button", name="Close Modal Editor").click()
         window.photograph("first-run")
         install_daemon(world)
+        window.command("Subagents: Reconnect")
+        window.button("Set Up in the Terminal").click()
+        expect(window.page.locator(".xterm-rows")).to_contain_text("model")
         window.button("Enter an API Key").click()
-        window.pick("OPENAI_API_KEY")
+        window.pick("ANTHROPIC_API_KEY")
         window.list.locator("input[type=password]").fill(KEY)
         window.keys.press("Enter")
         expect(window.chat.locator(".advice")).to_have_count(0)
         window.send("Hello")
         expect(window.transcript).to_contain_text("Hello to you.")
 
-    assert world.model.to("Hello")[0].headers["Authorization"] == f"Bearer {KEY}"
+    assert world.model.to("Hello")[0].headers["x-api-key"] == KEY
     assert not (world.root / "trapped").exists()
     assert not [file for file in world.root.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]

@@ -68,6 +68,7 @@ def reopen(window, title, last_words):
 
 
 def test_many_subagents(window, play):
+    window.configure(**{"workbench.reduceMotion": "off"})
     window.send(play.flood(CHILDREN, words=600, seconds_apart=0.05))
     expect(window.transcript).to_contain_text(" w20")
     type_and_scroll(window, f"{CHILDREN} subagents streaming")

@@ -26,10 +26,13 @@ SETTINGS = {
     "git.enabled": False,
     "security.workspace.trust.startupPrompt": "never",
     "telemetry.telemetryLevel": "off",
+    "terminal.integrated.gpuAcceleration": "off",
     "workbench.enableExperiments": False,
+    "workbench.reduceMotion": "on",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
     "workbench.tips.enabled": False,
+    "workbench.view.alwaysShowHeaderActions": True,
 }
 THEMES = {
     "light": "Light Modern",
@@ -67,7 +70,11 @@ def open_window(browser, extensions, world, *options):
         threading.Thread(target=server.stdout.read, daemon=True).start()
         with browser.new_context(viewport={"width": 1280, "height": 860}) as context:
             context.set_default_timeout(PATIENCE * 1000)
-            yield Window(context, f"{address}?folder={world.workspace}", data / "Machine/settings.json")
+            window = Window(context, f"{address}?folder={world.workspace}", data / "Machine/settings.json")
+            try:
+                yield window
+            finally:
+                window.snap(f"last-{world.root.name}")
     finally:
         os.killpg(server.pid, signal.SIGKILL)
 
@@ -80,7 +87,7 @@ class Window:
         self.page = context.new_page()
         self.page.goto(address)
         self.keys = self.page.keyboard
-        self.icon = self.page.locator('.activitybar a.action-label[aria-label^="Subagents"]')
+        self.icon = self.page.locator(".activitybar").get_by_role("tab", name="Subagents")
         self.notifications = self.page.locator(".notifications-toasts")
         self.list = self.page.locator(".quick-input-widget")
         self.chat = self.webview('[src*="purpose=webviewView"]')
@@ -96,18 +103,21 @@ class Window:
 
     def command(self, title):
         self.page.locator(".command-center-center").click()
-        self.list.get_by_role("textbox").fill(f">{title}")
+        self.search(f">{title}")
         self.pick(title)
 
     def pick(self, label):
         self.row(label).click()
+
+    def search(self, text):
+        self.list.get_by_role("textbox").fill(text)
 
     def row(self, label):
         return self.list.locator(".monaco-list-row").filter(has_text=label).first
 
     def open(self, name):
         self.page.locator(".command-center-center").click()
-        self.list.get_by_role("textbox").fill(name)
+        self.search(name)
         self.pick(Path(name).name)
         expect(self.tab(Path(name).name)).to_have_attribute("aria-selected", "true")
 
@@ -116,6 +126,9 @@ class Window:
 
     def button(self, name, within=None):
         return (within or self.chat).get_by_role("button", name=name, exact=True)
+
+    def picker(self, what):
+        return self.chat.get_by_title(f"Choose the {what}", exact=True)
 
     def card(self, agent):
         return self.chat.locator(f".card:has(> .head strong:text-is('{agent}'))")
@@ -154,10 +167,12 @@ class Window:
             self.page.screenshot(path=Path(os.environ["SCREENSHOTS"]) / f"{name}.png")
 
     def tidy(self):
+        if self.list.is_visible():
+            self.keys.press("Escape")
         if self.tab("").count():
             self.command("View: Close All Editors")
         if self.notifications.locator(".notification-toast").count():
             self.command("Notifications: Clear All Notifications")
-        self.command("Subagents: New Chat")
+        self.button("New Chat", self.page).click()
         expect(self.chat.get_by_role("heading", name="Work with subagents")).to_be_visible()
         self.box.fill("")

@@ -41,14 +41,13 @@ export class AgentsView extends Part implements vscode.TreeDataProvider<Row> {
   getTreeItem(row: Row): vscode.TreeItem {
     if (typeof row === 'string') return new vscode.TreeItem(scopes[row], vscode.TreeItemCollapsibleState.Expanded);
     const tools = Object.keys(row.tools).filter((tool) => row.tools[tool] !== 'deny');
-    return {
-      label: row.name,
-      description: row.description,
-      tooltip: `${row.description}\n\nTools: ${tools.join(', ') || 'none'}`,
-      iconPath: new vscode.ThemeIcon(row.mode === 'primary' ? 'comment-discussion' : 'hubot'),
-      contextValue: `${isMentionable(row) ? 'mentionable' : ''} ${row.path === undefined ? '' : 'file'}`,
-      command: { command: 'subagentd.openAgent', title: 'Open', arguments: [row] },
-    };
+    const item = new vscode.TreeItem(row.name);
+    item.description = row.description;
+    item.tooltip = `${row.description}\n\nTools: ${tools.join(', ') || 'none'}`;
+    item.iconPath = new vscode.ThemeIcon(row.mode === 'primary' ? 'comment-discussion' : 'hubot');
+    item.contextValue = `${isMentionable(row) ? 'mentionable' : ''} ${row.path === undefined ? '' : 'file'}`;
+    item.command = { command: 'subagentd.openAgent', title: 'Open', arguments: [row] };
+    return item;
   }
 
   private showProblems(): void {

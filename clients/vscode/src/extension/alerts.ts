@@ -58,7 +58,8 @@ export class Alerts extends Part {
 
   private showCounts(waiting: number, working: number): void {
     const tooltip = `${waiting} waiting for you`;
-    if (this.chat.view) this.chat.view.badge = waiting > 0 ? { value: waiting, tooltip } : undefined;
+    // In VS Code 1.114, undefined leaves a webview's badge as it was. Zero hides it.
+    if (this.chat.view) this.chat.view.badge = { value: waiting, tooltip: waiting > 0 ? tooltip : '' };
     this.status.text = waiting > 0 ? `$(bell-dot) ${tooltip}` : `$(loading~spin) ${working} at work`;
     this.status.tooltip = 'Show the subagent chat';
     this.status.backgroundColor = waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;

@@ -5,11 +5,22 @@ import type { Changes } from './changes';
 import type { Conversation } from './conversation';
 import type { Daemon } from './daemon';
 import { openFile } from './editor';
+import type { Memory } from './memory';
 import type { Survey } from './survey';
 
+interface Parts {
+  daemon: Daemon;
+  conversation: Conversation;
+  survey: Survey;
+  changes: Changes;
+  memory: Memory;
+}
+
 /** What the chat's page may have done for it. */
-export function chatHost(daemon: Daemon, conversation: Conversation, survey: Survey, changes: Changes): ChatHost {
+export function chatHost({ daemon, conversation, survey, changes, memory }: Parts): ChatHost {
   return {
+    savedDraft: () => memory.kept.draft,
+    saveDraft: (draft) => memory.keep({ draft }),
     send: (message) => conversation.send(message),
     complete: (text) => daemon.call('prompt/complete', { workspace: conversation.workspace, text }),
     handOff: ({ agent, model }) => conversation.choose({ agent, ...(model !== undefined && { model }) }),

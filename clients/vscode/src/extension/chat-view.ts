@@ -106,7 +106,7 @@ export class ChatView extends Part {
     return {
       obstacle: daemon.obstacle ?? (folder === undefined ? { kind: 'noFolder' } : survey.found.obstacle),
       choices,
-      defaultModel: survey.found.model,
+      defaults: survey.found.defaults,
       folder: hasSeveral && folder !== undefined ? basename(folder) : undefined,
       grants: survey.found.grants,
       detail: vscode.workspace.getConfiguration('subagentd').get<Detail>('detail', 'steps'),

@@ -10,6 +10,7 @@ import { Part } from './part';
 
 const firstRetryMs = 250;
 const slowestRetryMs = 30_000;
+const steadyMs = 5000;
 const keptErrorCharacters = 2000;
 
 /** Whether the daemon itself said no, as against the connection having failed. */
@@ -37,11 +38,13 @@ export class Daemon extends Part {
   private connection?: rpc.MessageConnection;
   private attempt = new AbortController();
   private retryMs = firstRetryMs;
+  private connectedAt = 0;
   private retry?: NodeJS.Timeout;
 
   constructor(private readonly keys: KeyRing) {
     super();
     this.own({ dispose: () => this.disconnect() });
+    this.own(keys.onDidChange(() => this.connect()));
     this.own(vscode.workspace.onDidGrantWorkspaceTrust(() => this.connect()));
     this.own(
       vscode.workspace.onDidChangeConfiguration((change) => {
@@ -98,12 +101,14 @@ export class Daemon extends Part {
     } catch {
       return; // The relay has ended, and its own last words say why.
     }
-    this.retryMs = firstRetryMs;
+    this.connectedAt = Date.now();
     this.become(undefined);
     this.connected.fire();
   }
 
   private lose(obstacle: Obstacle): void {
+    // Only after a connection that has held, so that a daemon which dies at once is not started in a tight loop.
+    if (!this.obstacle && Date.now() - this.connectedAt > steadyMs) this.retryMs = firstRetryMs;
     this.disconnect();
     this.become(obstacle);
     this.retry = setTimeout(() => void this.connect(), this.retryMs);

@@ -12,7 +12,12 @@ export interface Launch {
 
 /** Vendors' keys, in the editor's secret storage, by the name of their variable. */
 export class KeyRing {
-  constructor(private readonly secrets: vscode.SecretStorage) {}
+  /** In this window or another. */
+  readonly onDidChange: vscode.Event<unknown>;
+
+  constructor(private readonly secrets: vscode.SecretStorage) {
+    this.onDidChange = secrets.onDidChange;
+  }
 
   async all(): Promise<Keys> {
     return JSON.parse((await this.secrets.get('keys')) ?? '{}') as Keys;

@@ -12,6 +12,7 @@ import { Daemon } from './daemon';
 import { setContext, showError } from './editor';
 import { History } from './history';
 import { KeyRing } from './launch';
+import { Memory } from './memory';
 import { Pickers } from './pickers';
 import { showReport } from './report';
 import { selectionIn } from './selection';
@@ -26,16 +27,17 @@ export function activate(context: vscode.ExtensionContext): void {
     return part;
   };
   const keys = new KeyRing(context.secrets);
+  const memory = new Memory(context.globalStorageUri);
   const daemon = own(new Daemon(keys));
   own(new Unsaved(daemon));
-  const subscriptions = own(new Subscriptions(daemon, context.workspaceState));
+  const subscriptions = own(new Subscriptions(daemon, memory));
   const conversation = own(new Conversation(daemon, subscriptions));
   const survey = own(new Survey(daemon, conversation));
   const changes = own(new Changes(daemon, subscriptions));
-  const host = chatHost(daemon, conversation, survey, changes);
+  const host = chatHost({ daemon, conversation, survey, changes, memory });
   const chat = own(new ChatView({ daemon, subscriptions, conversation, survey }, host, context.extensionUri));
   const agentFiles = own(new AgentFiles(daemon, conversation, survey, context.extensionUri));
-  const pickers = new Pickers(daemon, conversation);
+  const pickers = new Pickers(daemon, conversation, survey);
   own(new Alerts(subscriptions, chat));
   own(new AgentsView(survey));
 
@@ -63,7 +65,7 @@ export function activate(context: vscode.ExtensionContext): void {
     pickMode: () => pickers.mode(),
     pickFolder: () => pickers.folder(),
     setKey: () => setKey(daemon, keys),
-    forgetKeys: () => keys.clear().then(() => daemon.connect()),
+    forgetKeys: () => keys.clear(),
     setUp: () => setUpInTerminal(keys),
     reconnect: () => daemon.connect(),
     allowProposal: (shown?: vscode.Uri) => changes.answerProposal('allow', shown),

@@ -4,6 +4,7 @@ import { modes } from '../shared/words';
 import type { Conversation } from './conversation';
 import type { Daemon } from './daemon';
 import { inert } from './editor';
+import type { Survey } from './survey';
 
 export function isMentionable(agent: Agent): boolean {
   return agent.userInvocable && agent.mode !== 'primary';
@@ -22,6 +23,7 @@ export class Pickers {
   constructor(
     private readonly daemon: Daemon,
     private readonly conversation: Conversation,
+    private readonly survey: Survey,
   ) {}
 
   async agent(): Promise<void> {
@@ -72,7 +74,7 @@ export class Pickers {
   }
 
   async mode(): Promise<void> {
-    const current = this.conversation.choices.mode;
+    const current = this.conversation.choices.mode ?? this.survey.found.defaults?.mode;
     const items = (Object.keys(modes) as Mode[]).map((mode) => ({
       ...modes[mode],
       iconPath: tick(mode === current),

@@ -19,9 +19,7 @@ export async function setKey(daemon: Daemon, keys: KeyRing): Promise<void> {
     ignoreFocusOut: true,
     validateInput: (typed) => (/^[!-~]*$/.test(typed.trim()) ? undefined : 'A key is ASCII, with no spaces.'),
   });
-  if (!key?.trim()) return;
-  await keys.set(vendor.keyVariable, key.trim());
-  await daemon.connect();
+  if (key?.trim()) await keys.set(vendor.keyVariable, key.trim());
 }
 
 export async function setUpInTerminal(keys: KeyRing): Promise<void> {

@@ -1,16 +1,11 @@
-import type * as vscode from 'vscode';
 import type { SessionEvent } from '../shared/wire';
 import { type Daemon, isRefusal } from './daemon';
 import { showError } from './editor';
 import { FollowedTree } from './followed-tree';
+import type { Memory } from './memory';
 import { Part } from './part';
 
 const afterLagMs = 200;
-
-interface Saved {
-  shown?: string;
-  followed: string[];
-}
 
 /**
  * The tree that the chat shows, and those that were left while at work, whose approvals must still be heard.
@@ -31,12 +26,12 @@ export class Subscriptions extends Part {
 
   constructor(
     private readonly daemon: Daemon,
-    private readonly memory: vscode.Memento,
+    private readonly memory: Memory,
   ) {
     super();
-    const saved = memory.get<Saved>('trees', { followed: [] });
-    for (const id of saved.followed) this.trees.set(id, new FollowedTree(id));
-    this.shown = this.trees.get(saved.shown ?? '');
+    const { followed = [], shown = '' } = memory.kept;
+    for (const id of followed) this.trees.set(id, new FollowedTree(id));
+    this.shown = this.trees.get(shown);
 
     this.own(daemon.onEvent((event) => this.receive(event)));
     this.own(daemon.onDidConnect(() => this.trees.forEach((tree) => void this.subscribe(tree))));
@@ -48,7 +43,7 @@ export class Subscriptions extends Part {
     const left = this.shown;
     this.shown = id === undefined ? undefined : new FollowedTree(id);
     if (this.shown) this.trees.set(this.shown.id, this.shown);
-    if (left && left.id !== id && left.working.size === 0) this.drop(left.id);
+    if (left) this.advanced(left);
     this.switched.fire();
     this.save();
     void this.subscribe(this.shown);
@@ -92,7 +87,7 @@ export class Subscriptions extends Part {
   }
 
   private save(): void {
-    void this.memory.update('trees', { shown: this.shown?.id, followed: [...this.trees.keys()] } satisfies Saved);
+    this.memory.keep({ shown: this.shown?.id, followed: [...this.trees.keys()] });
     this.changed.fire();
   }
 }

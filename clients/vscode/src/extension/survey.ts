@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Obstacle } from '../shared/pages';
+import type { Choices, Obstacle } from '../shared/pages';
 import type { Reply } from '../shared/wire';
 import { messageOf } from '../shared/words';
 import type { Conversation } from './conversation';
@@ -11,7 +11,7 @@ const settleMs = 200;
 interface Findings {
   catalog?: Reply<'agent/list'>;
   grants?: Reply<'workspace/grants'>;
-  model?: string;
+  defaults?: Choices;
   obstacle?: Obstacle;
 }
 
@@ -48,9 +48,10 @@ export class Survey extends Part {
       if (workspace !== undefined) {
         found.catalog = await this.daemon.call('agent/list', { workspace });
         found.grants = await this.daemon.call('workspace/grants', { workspace });
-        found.model = (await this.daemon.call('model/list', { workspace })).default;
-        found.model ??= (await this.daemon.call('setup/survey', {})).model;
-        if (found.model === undefined) found.obstacle = { kind: 'noModel' };
+        const { model, mode, hasProvider, explanation } = await this.daemon.call('setup/survey', { workspace });
+        found.defaults = { model, mode };
+        if (model === undefined)
+          found.obstacle = hasProvider ? { kind: 'badSettings', message: explanation } : { kind: 'noModel' };
       }
     } catch (error) {
       if (!isRefusal(error)) return; // The next connection asks again.

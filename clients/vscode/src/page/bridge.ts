@@ -1,15 +1,15 @@
 import type { Calls, PageCall, ToPage } from '../shared/pages';
 
-export const editor = acquireVsCodeApi<unknown>();
+const editor = acquireVsCodeApi();
 
 /** A page's line to the extension. */
-export class Bridge<Host extends Calls<Host>, News> {
+export class Bridge<Host extends Calls<Host>> {
   private readonly open = new Map<number, { resolve: (result: never) => void; reject: (error: Error) => void }>();
   private lastId = 0;
 
   /** Says that the page is ready to hear. */
-  listen(hear: (news: News) => void): void {
-    window.addEventListener('message', ({ data }: MessageEvent<ToPage<News>>) => {
+  listen(hear: (news: never) => void): void {
+    window.addEventListener('message', ({ data }: MessageEvent<ToPage<never>>) => {
       if ('news' in data) {
         hear(data.news);
         return;

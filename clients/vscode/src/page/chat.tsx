@@ -39,7 +39,7 @@ function Outlook({ root }: { root: Session }) {
           {handoff.label}
         </Button>
       ))}
-      {root.hasChanges.value && <ChangeButtons session={root} whose="this whole session" />}
+      {root.hasChanges.value && <ChangeButtons session={root} />}
     </div>
   );
 }
@@ -113,7 +113,9 @@ function hear(news: ChatNews): void {
 }
 
 render(<Chat />, document.body);
-host.listen((news) => batch(() => hear(news)));
+// First, so that its answer comes before any news that would add to the draft.
+void draft.restore();
+host.listen((news: ChatNews) => batch(() => hear(news)));
 window.addEventListener('focus', () => {
   if (document.activeElement === document.body) draft.focus();
 });

@@ -14,6 +14,15 @@ function textBeforeCursor(): string {
   return box?.value.slice(0, box.selectionStart) ?? '';
 }
 
+function startOf(offer: Offer): number {
+  return offer.before.length - offer.typed.length;
+}
+
+/** An offer stays up while the next is on its way, but only within its word: else Enter would replace what follows. */
+function stillFits(offer: Offer, before: string): boolean {
+  return before.startsWith(offer.before.slice(0, startOf(offer) + 1)) && !/\s/.test(before.slice(offer.before.length));
+}
+
 /** What the daemon offers for the @agent, /prompt or #file that is being typed. */
 class Completion {
   readonly offer = signal<Offer>();
@@ -22,14 +31,16 @@ class Completion {
 
   /** One request at a time. If more was typed meanwhile, the next one follows. */
   async update(): Promise<void> {
-    if (this.isAsking) return;
     const before = textBeforeCursor();
+    if (this.offer.value && !stillFits(this.offer.value, before)) this.close();
+    if (this.isAsking) return;
     this.isAsking = true;
     const reply = await host.call('complete', before).catch(() => undefined);
     this.isAsking = false;
     if (before !== textBeforeCursor()) return this.update();
     this.chosen.value = 0;
-    this.offer.value = reply?.items.length ? { ...reply, before } : undefined;
+    this.offer.value =
+      reply?.items.length && document.activeElement === draft.box.current ? { ...reply, before } : undefined;
   }
 
   close(): void {
@@ -41,10 +52,9 @@ class Completion {
     const item = offer?.items[index];
     const box = draft.box.current;
     this.close();
-    if (!offer || !item || !box?.value.startsWith(offer.before)) return;
+    if (!offer || !item || !box || !stillFits(offer, textBeforeCursor())) return;
     const isFolder = item.text.endsWith('/');
-    const start = offer.before.length - offer.typed.length;
-    box.setRangeText(isFolder ? item.text : `${item.text} `, start, Math.max(start, box.selectionStart), 'end');
+    box.setRangeText(isFolder ? item.text : `${item.text} `, startOf(offer), box.selectionStart, 'end');
     draft.text.value = box.value;
     if (isFolder) void this.update();
   }

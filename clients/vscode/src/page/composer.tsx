@@ -19,13 +19,15 @@ function press(key: KeyboardEvent): void {
   }
 }
 
+let imagesPasted = 0;
+
 function pasteImages(paste: ClipboardEvent): void {
   for (const file of paste.clipboardData?.files ?? []) {
     if (!file.type.startsWith('image/')) continue;
     const reader = new FileReader();
     reader.onload = () => {
       const [, data = ''] = (reader.result as string).split(',');
-      const path = `Pasted image ${draft.attachments.value.length + 1}`;
+      const path = `Pasted image ${++imagesPasted}`;
       draft.attach({ path, image: { mediaType: file.type, data } });
     };
     reader.readAsDataURL(file);
@@ -78,8 +80,8 @@ function Chips() {
 }
 
 function Pickers() {
-  const { choices, defaultModel, folder } = state.value;
-  const model = choices.model ?? defaultModel;
+  const { choices, defaults, folder } = state.value;
+  const { model = defaults?.model, mode = defaults?.mode } = choices;
   return (
     <div class="pickers">
       {folder !== undefined && (
@@ -91,7 +93,7 @@ function Pickers() {
         {choices.agent ?? 'main'}
       </Button>
       <Button icon="shield" title="Choose the mode" onClick={doing('run', 'pickMode')}>
-        {choices.mode ? modes[choices.mode].label : 'Default'}
+        {mode ? modes[mode].label : 'Mode'}
       </Button>
       <Button icon="chip" title="Choose the model" onClick={doing('run', 'pickModel')}>
         {model?.slice(model.indexOf('/') + 1) ?? 'Model'}

@@ -1,13 +1,15 @@
 import { batch, effect, signal } from '@preact/signals';
 import { createRef } from 'preact';
 import type { Attachment, Handoff } from '../shared/wire';
-import { editor } from './bridge';
-import { attempt } from './host';
+import { attempt, host, problem } from './host';
 import type { Session } from './session';
 
-interface Saved {
-  text: string;
-  attachments: readonly Attachment[];
+const largestAttachment = 5 << 20;
+/** The draft is saved at every key. */
+const largestSaved = 64 << 10;
+
+function sizeOf({ text, image }: Attachment): number {
+  return (text ?? image?.data ?? '').length;
 }
 
 /** What the user is writing. It outlives a reload, and is cleared only once the daemon has stored it. */
@@ -19,14 +21,14 @@ class Draft {
   readonly addressee = signal<Session>();
   readonly isSending = signal(false);
 
-  constructor() {
-    const saved = editor.getState() as Saved | undefined;
-    this.text.value = saved?.text ?? '';
-    this.attachments.value = saved?.attachments ?? [];
+  /** Takes up what was saved, and saves from then on. */
+  async restore(): Promise<void> {
+    const saved = await host.call('savedDraft', undefined);
+    this.text.value ||= saved?.text ?? '';
+    this.attachments.value = [...(saved?.attachments ?? []), ...this.attachments.value];
     effect(() => {
-      // Images are left out: they are large, and this is saved at every key.
-      const attachments = this.attachments.value.filter((attachment) => !attachment.image);
-      editor.setState({ text: this.text.value, attachments } satisfies Saved);
+      const attachments = this.attachments.value.filter((attachment) => sizeOf(attachment) <= largestSaved);
+      void host.call('saveDraft', { text: this.text.value, attachments });
     });
   }
 
@@ -44,6 +46,10 @@ class Draft {
   }
 
   attach(attachment: Attachment): void {
+    if (sizeOf(attachment) > largestAttachment) {
+      problem.value = `${attachment.path} is too large. An attachment may have 5 MiB.`;
+      return;
+    }
     this.attachments.value = [...this.attachments.value.filter(({ path }) => path !== attachment.path), attachment];
     this.focus();
   }

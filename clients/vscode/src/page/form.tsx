@@ -8,7 +8,7 @@ import { Button, Icon } from './controls';
 
 const settleMs = 150;
 
-const host = new Bridge<FormHost, FormOptions>();
+const host = new Bridge<FormHost>();
 const options = signal<FormOptions>({ tools: [], models: [] });
 const agent = signal<NewAgent>({ name: '', description: '', prompt: '', scope: 'project', mode: 'subagent' });
 /** Absent until the daemon has judged. */
@@ -128,7 +128,7 @@ function Form() {
 }
 
 render(<Form />, document.body);
-host.listen((given) => (options.value = given));
+host.listen((given: FormOptions) => (options.value = given));
 effect(() => {
   if (!agent.value.name && !verdict.peek()) return; // An empty form is not yet a mistake.
   const timer = setTimeout(() => void submit('check'), settleMs);

@@ -1,10 +1,10 @@
 // The chat's side of its line to the extension.
 import { computed, signal } from '@preact/signals';
-import type { ChatHost, ChatNews, ChatState } from '../shared/pages';
+import type { ChatHost, ChatState } from '../shared/pages';
 import { messageOf } from '../shared/words';
 import { Bridge } from './bridge';
 
-export const host = new Bridge<ChatHost, ChatNews>();
+export const host = new Bridge<ChatHost>();
 export const state = signal<ChatState>({ obstacle: { kind: 'connecting' }, choices: {}, detail: 'steps' });
 export const detail = computed(() => state.value.detail);
 

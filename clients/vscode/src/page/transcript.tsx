@@ -122,7 +122,7 @@ function CardHead({ session }: { session: Session }) {
 }
 
 function CardBody({ session }: { session: Session }) {
-  const { invocation, reason } = session.started;
+  const { invocation, reason, title } = session.started;
   const chooser = invocation === 'manual' ? 'you' : (session.parent?.started.agent ?? 'its parent');
   return (
     <>
@@ -135,11 +135,11 @@ function CardBody({ session }: { session: Session }) {
         <Button icon="comment" title="Write to this subagent" onClick={() => draft.address(session)}>
           Message
         </Button>
-        <ChangeButtons session={session} whose="this subagent" />
+        <ChangeButtons session={session} />
       </div>
       <div class="origin dim small">
         Chosen by {chooser}
-        {reason && `: ${reason}`}
+        {reason && reason !== title && `: ${reason}`}
         <div>Model: {session.turn.value?.model}</div>
       </div>
       <Transcript session={session} />
@@ -148,7 +148,8 @@ function CardBody({ session }: { session: Session }) {
   );
 }
 
-export function ChangeButtons({ session, whose }: { session: Session; whose: string }) {
+export function ChangeButtons({ session }: { session: Session }) {
+  const [whose, all] = session.parent ? ['this subagent', ''] : ['this whole session', ' All'];
   const disabled = !session.hasChanges.value;
   return (
     <>
@@ -158,7 +159,7 @@ export function ChangeButtons({ session, whose }: { session: Session; whose: str
         disabled={disabled}
         onClick={doing('showChanges', { sessionId: session.id })}
       >
-        Diff
+        Diff{all}
       </Button>
       <Button
         icon="discard"
@@ -166,7 +167,7 @@ export function ChangeButtons({ session, whose }: { session: Session; whose: str
         disabled={disabled}
         onClick={doing('undo', session.id)}
       >
-        Undo
+        Undo{all}
       </Button>
     </>
   );

@@ -28,7 +28,8 @@ export type Detail = 'answers' | 'steps' | 'everything';
 export interface ChatState {
   obstacle?: Obstacle;
   choices: Choices;
-  defaultModel?: string;
+  /** What the settings give where nothing is chosen. */
+  defaults?: Choices;
   /** Only if the window has several. */
   folder?: string;
   grants?: Reply<'workspace/grants'>;
@@ -70,7 +71,14 @@ export interface Message {
   sessionId?: string;
 }
 
+export interface SavedDraft {
+  text: string;
+  attachments: readonly Attachment[];
+}
+
 export interface ChatHost {
+  savedDraft(nothing: undefined): SavedDraft | undefined;
+  saveDraft(draft: SavedDraft): void;
   send(message: Message): Promise<unknown>;
   complete(text: string): Promise<Reply<'prompt/complete'>>;
   handOff(handoff: Handoff): Promise<unknown>;
