@@ -9,8 +9,9 @@ import scenario as script
 from playwright.sync_api import expect
 from support.model import KEY, call, task
 from support.world import has_exited
-from vscode.fixtures import browser, extensions, play, shared_window, window  # noqa: F401
 from vscode.workbench import install_daemon, open_window
+
+pytest_plugins = ["vscode.fixtures"]
 
 
 def test_a_parallel_review_with_a_grandchilds_approval_then_its_diff_and_undo(window, play):
@@ -456,7 +457,7 @@ def test_the_first_run_leads_past_restricted_mode_a_missing_daemon_and_a_missing
         install_daemon(world)
         window.command("Subagents: Reconnect")
         window.button("Set Up in the Terminal").click()
-        expect(window.page.locator(".xterm-rows")).to_contain_text("model")
+        expect(window.page.locator(".xterm-rows")).to_contain_text("No model is set up")
         window.button("Enter an API Key").click()
         window.pick("ANTHROPIC_API_KEY")
         window.list.locator("input[type=password]").fill(KEY)

@@ -6,7 +6,7 @@ import scenario as script
 from playwright.sync_api import expect
 from support.model import OVERFLOW
 
-from vscode.fixtures import browser, extensions, play, shared_window, window  # noqa: F401
+pytest_plugins = ["vscode.fixtures"]
 
 CHILDREN = 200
 MESSAGES = 5000
@@ -15,7 +15,8 @@ REOPENINGS = 5
 # From each key's own time stamp to the end of the frame that shows it.
 WATCH_KEYS = """box => {
     window.keyDelays = [];
-    box.onkeydown = key => requestAnimationFrame(() => setTimeout(() => keyDelays.push(performance.now() - key.timeStamp)));
+    box.onkeydown = ({timeStamp}) =>
+        requestAnimationFrame(() => setTimeout(() => keyDelays.push(performance.now() - timeStamp)));
 }"""
 
 # Scrolls up by 100 pixels in each of 180 frames, and gives the time of each.

@@ -25,7 +25,9 @@ export async function setKey(daemon: Daemon, keys: KeyRing): Promise<void> {
 export async function setUpInTerminal(keys: KeyRing): Promise<void> {
   if (!vscode.workspace.isTrusted) throw new Error('Nothing is started in Restricted Mode.');
   const { executable, cwd, env } = await howToLaunch(keys);
+  // A terminal closes with its program, which would take the last words away unread.
+  const shellArgs = ['-c', '"$0" setup; printf "\\nPress Enter to close. "; read -r _', executable];
   // strictEnv: else a workspace's terminal settings could change PATH, and so which program this is.
-  const options = { shellPath: executable, shellArgs: ['setup'], cwd, env, strictEnv: true, isTransient: true };
+  const options = { shellPath: '/bin/sh', shellArgs, cwd, env, strictEnv: true, isTransient: true };
   vscode.window.createTerminal({ name: 'subagentd setup', ...options }).show();
 }
