@@ -130,6 +130,21 @@ def test_a_session_that_was_left_still_calls_for_its_approval(window, play):
     assert (play.world.workspace / "built").exists()
 
 
+def test_several_approvals_are_paged_and_each_shows_its_calls_arguments(window, play):
+    secrets = [play.world.write(f"{name}/.env", "A=1\n") for name in ("one", "two\u202e")]
+    play.world.model.on("Pry", [call("read", path=str(file), limit=7) for file in secrets], "Refused twice.")
+    window.send("Pry")
+    expect(window.ask).to_contain_text("1 of 2")
+    first = window.ask.inner_text()
+    window.button("Next").click()
+    expect(window.ask).to_contain_text("2 of 2")
+    assert "two‹U+202E›/.env" in first + window.ask.inner_text() and "limit: 7" in first
+    window.button("Deny").click()
+    expect(window.ask).not_to_contain_text(" of 2")
+    window.button("Deny").click()
+    expect(window.transcript).to_contain_text("Refused twice.")
+
+
 def test_a_question_is_answered(window):
     window.send(script.QUESTION)
     expect(window.ask).to_contain_text("Which separator?")

@@ -4,6 +4,7 @@ import { useEffect } from 'preact/hooks';
 import { type Ask, idOf } from '../shared/asks';
 import type { EventOf, Params } from '../shared/wire';
 import { pathOf } from '../shared/words';
+import { CallInput } from './call';
 import { Button, Icon, isSubmit } from './controls';
 import { draft } from './draft';
 import { visible } from './format';
@@ -48,6 +49,8 @@ function Approval({ ask }: { ask: EventOf<'approval.requested'> }) {
   };
   const deny = respond({ decision: 'deny', message: message.value || undefined });
   const subject = command ?? (diff ? undefined : (ask.path ?? ask.subject));
+  // The title may be cut, and a host says nothing of what is sent to it.
+  const call = command === undefined && !diff && tree.callThatAsks(ask);
   return (
     <>
       <div class="what">
@@ -60,6 +63,7 @@ function Approval({ ask }: { ask: EventOf<'approval.requested'> }) {
           )}
         </div>
         {subject !== undefined && <pre>{visible(subject)}</pre>}
+        {call && <CallInput call={call} />}
         {diff && <Patch diff={diff} />}
       </div>
       {beyond && <Note icon="warning" text={risks[beyond]} />}

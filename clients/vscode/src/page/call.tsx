@@ -15,22 +15,27 @@ const icons: Record<EventOf<'tool.started'>['kind'], string> = {
   other: 'tools',
 };
 
+export function CallInput({ call }: { call: Call }) {
+  const fields = Object.entries(call.started.input as Record<string, unknown>);
+  if (fields.length === 0) return null;
+  return (
+    <pre>
+      {fields.map(([name, value]) => (
+        <div key={name}>
+          <span class="dim">{visible(name)}: </span>
+          {visible(typeof value === 'string' ? value : JSON.stringify(value))}
+        </div>
+      ))}
+    </pre>
+  );
+}
+
 function CallDetails({ call }: { call: Call }) {
-  const { input, path, kind } = call.started;
+  const { path, kind } = call.started;
   const diff = call.finished.value?.diff;
-  const fields = diff ? [] : Object.entries(input as Record<string, unknown>);
   return (
     <>
-      {fields.length > 0 && (
-        <pre class="input">
-          {fields.map(([name, value]) => (
-            <div key={name}>
-              <span class="dim">{name}: </span>
-              {visible(typeof value === 'string' ? value : JSON.stringify(value))}
-            </div>
-          ))}
-        </pre>
-      )}
+      {!diff && <CallInput call={call} />}
       {diff ? <Patch diff={diff} /> : call.output.value && <pre>{call.output.value}</pre>}
       {path !== undefined && (kind === 'read' || kind === 'edit') && (
         <Button icon="go-to-file" onClick={doing('open', { path })}>

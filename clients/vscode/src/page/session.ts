@@ -51,10 +51,11 @@ export class Session {
   readonly activity = signal('');
   /** Whether it, or a session below it, has changed a file. */
   readonly hasChanges = signal(false);
+  /** Those that are under way. */
+  readonly calls = new Map<string, Call>();
 
   private answer?: Answer;
   private team?: Team;
-  private readonly calls = new Map<string, Call>();
 
   constructor(
     readonly started: EventOf<'session.started'>,

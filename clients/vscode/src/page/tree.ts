@@ -1,7 +1,7 @@
 import { computed, signal } from '@preact/signals';
 import { type Ask, pendingAfter } from '../shared/asks';
 import type { SessionEvent } from '../shared/wire';
-import { Session } from './session';
+import { type Call, Session } from './session';
 
 /** A root and its subagents, made from their events. */
 class Tree {
@@ -13,6 +13,10 @@ class Tree {
   );
   readonly isLoading = signal(true);
   private readonly sessions = new Map<string, Session>();
+
+  callThatAsks({ sessionId, toolCallId }: Ask): Call | undefined {
+    return this.sessions.get(sessionId)?.calls.get(toolCallId);
+  }
 
   clear(isLoading: boolean): void {
     this.sessions.clear();
