@@ -2,12 +2,14 @@
 
 import os
 import signal
+import socket
+import threading
 from contextlib import contextmanager
 
 import pytest
 import scenario as script
 from support.dialects.common import Reply
-from support.model import Refusal, call
+from support.model import Refusal, call, task
 from support.world import has_exited
 
 from .editor import only_session
@@ -139,6 +141,40 @@ class Behaviour:
         [approval] = client.call("approval/list")["approvals"]
         client.call("approval/respond", approvalId=approval["approvalId"], decision="deny")
         editor.see("Over.", without=["ga allow"])
+
+    def test_requests_take_turns_and_one_that_does_not_fit_says_so(self, launch, world):
+        editor = launch(columns=80, rows=24)
+        world.model.on("Both", [task("Long"), task("Short")], "Over.")
+        world.model.on("Long", call("bash", command="touch a" + "\n" * 40 + "touch hidden"), "Done.")
+        asked = threading.Event()
+        world.model.on("Short", lambda _: asked.wait() and call("bash", command="touch b"), "Done.")
+        editor.say("Both")
+        editor.see("↓ more", "│ touch a", without=["│ touch hidden"])
+        asked.set()
+        editor.see("2 waiting")
+        editor.press("\x17kG")
+        editor.see("│ touch hidden", without=["↓ more"])
+        editor.press("gr")
+        editor.see("│ touch b", without=["↓ more"])
+        editor.press("ga")
+        editor.see("Over.")
+        assert [(world.workspace / name).exists() for name in ("a", "b")] == [False, True]
+
+    def test_editing_is_undisturbed_while_subagents_stream_and_ask(self, editor, scenario, world):
+        world.model.on("Busy", [task("Flood"), task("Late")])
+        world.model.on("Late", lambda _: scenario.gate.wait() and call("bash", command="touch built"))
+        scenario.flood(children=60, words=2000, seconds_apart=0.05)
+        editor.command("ask", "Busy")
+        editor.see("w1 ")
+        editor.press("ggOga")
+        scenario.gate.set()
+        editor.see("ga allow")
+        for key in " gr one two\x1c\x0e0wv2ey$p":
+            editor.type(key)
+        assert editor.evaluate("[getline(1), bufname()]") == ["ga gr one twogr one", "parser.py"]
+        editor.press("uu")
+        assert editor.evaluate("getline(1, '$')") == script.BEFORE.splitlines()
+        editor.see("1 waiting")
 
     def test_a_question_takes_an_option_or_any_text(self, editor):
         editor.say(script.QUESTION)
@@ -291,6 +327,16 @@ class Behaviour:
         world.model.on("Fail", Refusal(400, '{"error": {"message": "unlucky"}}'))
         editor.say("Fail")
         editor.see("✗ failed after", "unlucky")
+
+    def test_with_no_model_it_offers_setup(self, launch, world):
+        if [name for _, name in socket.if_nameindex()] != ["lo"]:
+            pytest.skip("The daemon looks for model servers, so this needs the suite's own network.")
+        world.env = {name: value for name, value in world.env.items() if not name.startswith("SUBAGENTD_")}
+        editor = launch()
+        editor.say("Echo")
+        editor.see("To set one up")
+        editor.command("setup")
+        editor.see("no key or model server was found")
 
     def test_a_missing_program_is_named(self, editor, world):
         (world.home / "bin/subagentd").unlink()

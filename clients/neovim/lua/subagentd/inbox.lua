@@ -8,7 +8,7 @@ local scratch = require("subagentd.scratch")
 local session = require("subagentd.session")
 local text = require("subagentd.text")
 
-local WINBAR = " %{b:subagentd_keys}%=%{b:subagentd_more} %P "
+local WINBAR = " %{line('w$') < line('$') ? '↓ more · ' : ''}%{b:subagentd_keys}%<%= %{b:subagentd_place} "
 
 local M = { buffer = scratch.lasting("request", { q = "<Plug>(subagentd-close)" }) }
 
@@ -43,7 +43,7 @@ function M.draw(chat)
     return
   end
   vim.b[buffer].subagentd_keys = keys_for(shown) .. (shown.diff and " · gd diff" or "")
-  vim.b[buffer].subagentd_more = #requests > 1 and ("1 of %d"):format(#requests) or ""
+  vim.b[buffer].subagentd_place = #requests > 1 and ("1 of %d"):format(#requests) or ""
   local window, is_new = scratch.window_of(buffer), painted ~= buffer
   if is_new then
     scratch.paint(buffer, 0, -1, render.request(shown))

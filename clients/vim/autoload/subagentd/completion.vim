@@ -6,7 +6,7 @@ import './session.vim'
 import './text.vim'
 
 var asked = ''
-var users_completeopt = ''
+var borrowed: dict<string> = {}
 
 def BeforeCursor(): string
   return (getline(1, line('.') - 1) + [getline('.')->strpart(0, col('.') - 1)])->join("\n")
@@ -36,15 +36,15 @@ def Omni(_: number, _: string): number
   return -3  # The menu comes with the reply.
 enddef
 
-# 'completeopt' is global until Vim 9.1.0469.
+# 'completeopt' has no local value in Vim 9.0.
 def Borrow()
-  users_completeopt = users_completeopt ?? &completeopt
+  borrowed->extend({completeopt: &completeopt}, 'keep')
   set completeopt=menuone,noselect
 enddef
 
 def GiveBack()
-  &completeopt = users_completeopt
-  users_completeopt = ''
+  &completeopt = borrowed->get('completeopt', &completeopt)
+  borrowed = {}
 enddef
 
 # In the current buffer.

@@ -10,6 +10,7 @@ import './scratch.vim'
 import './session.vim'
 import './text.vim'
 
+const STATUSLINE = " %{line('w$') < line('$') ? '↓ more · ' : ''}%{b:subagentd_keys}%<%= %{b:subagentd_place} "
 export const SCOPES = ['session', 'workspace']
 
 export var shown: dict<any> = {}  # What the user is looking at.
@@ -22,7 +23,7 @@ enddef
 
 def Furnish()
   setlocal winfixheight
-  scratch.Furnish('request', {q: '<Plug>(subagentd-close)'}, ' %{b:subagentd_keys}%=%{b:subagentd_more} %P ')
+  scratch.Furnish('request', {q: '<Plug>(subagentd-close)'}, STATUSLINE)
 enddef
 
 def IsQuestion(request: dict<any>): bool
@@ -63,7 +64,7 @@ export def Draw(chat: number)
     return
   endif
   setbufvar(buffer, 'subagentd_keys', KeysFor(shown) .. (shown->has_key('diff') ? ' · gd diff' : ''))
-  setbufvar(buffer, 'subagentd_more', len(requests) > 1 ? $'1 of {len(requests)}' : '')
+  setbufvar(buffer, 'subagentd_place', len(requests) > 1 ? $'1 of {len(requests)}' : '')
   const is_new = painted != buffer
   if is_new
     scratch.Paint(buffer, 0, scratch.LineCount(buffer), render.Request(shown))
@@ -116,7 +117,8 @@ enddef
 
 export def Always(request: dict<any>, _: string)
   if request->get('canRemember', false)
-    menu.Pick('Always allow it in this', SCOPES->mapnew((_, scope) => [scope]), (index) => Allow(request, SCOPES[index]))
+    const rows = SCOPES->mapnew((_, scope) => [scope])
+    menu.Pick('Always allow it in this', rows, (index) => Allow(request, SCOPES[index]))
   else
     text.Warn('This is asked every time.')
   endif
