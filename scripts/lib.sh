@@ -35,7 +35,7 @@ need_packages() {
 
 need_build_packages() {
   need_packages g++ make cmake ninja-build pkg-config ccache \
-    libasio-dev libcli11-dev libcurl4-openssl-dev libexpected-dev libfmt-dev libgit2-dev libspdlog-dev \
+    libasio-dev libcli11-dev libcurl4-openssl-dev libedit-dev libexpected-dev libfmt-dev libgit2-dev libspdlog-dev \
     libsqlite3-dev libre2-dev libxml2-dev libyaml-cpp-dev nlohmann-json3-dev \
     bubblewrap ca-certificates git ripgrep shfmt
 }

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <deque>
-
-#include "cli/connection.hpp"
 #include "cli/display.hpp"
+#include "cli/inbox.hpp"
 
 namespace subagentd::cli {
 
@@ -23,28 +21,18 @@ class Asker {
 
   /// Shows the oldest that waits, unless one is being asked.
   void show_next();
-  bool is_asking() const { return shown_; }
+  bool is_asking() const { return inbox_.is_asking(); }
   int keyboard() const { return keyboard_; }
   /// Call it when a line can be read.
   void read_answer();
 
  private:
-  struct Waiting {
-    std::string id;
-    protocol::Event event;
-  };
-
-  void settled(const std::string& id, protocol::SettledBy by);
-  bool answer(const protocol::ApprovalRequested& approval, std::string_view line);
-  void answer(const protocol::QuestionAsked& question, std::string_view line);
+  std::string prompt() const;
 
   int keyboard_;
   Connection& connection_;
   Display& display_;
-  std::deque<Waiting> waiting_;
-  bool shown_ = false;
-  std::string
-      answered_;  ///< The next is not shown until the daemon has taken this in: a remembered answer may settle it too.
+  Inbox inbox_;
 };
 
 }  // namespace subagentd::cli

@@ -2,8 +2,9 @@
 
 #include <filesystem>
 
-#include "cli/connection.hpp"
+#include "cli/session_choice.hpp"
 #include "cli/terminal.hpp"
+#include "cli/wording.hpp"
 #include "protocol/messages/change_methods.hpp"
 
 namespace subagentd::cli {
@@ -11,15 +12,8 @@ namespace {
 
 using namespace protocol;
 
-/// The one that was named, or else the workspace's latest.
 Result<std::string> session_of(Connection& connection, const ChangeOptions& options) {
-  if (options.session) return *options.session;
-  const auto page = connection.call(ListSessions{.workspace = "."});
-  if (!page) return failure(page.error());
-  for (const auto& session : page->sessions) {
-    if (session.status != SessionStatus::idle) return session.session_id;
-  }
-  return failure(ErrorCode::not_found, "There is no session in this workspace.");
+  return options.session ? *options.session : latest_session(connection);
 }
 
 Outcome with_session(Host& host, const CommonOptions& common, const ChangeOptions& options, const auto& act) {
@@ -56,11 +50,7 @@ Outcome undo_changes(Host& host, const CommonOptions& common, const ChangeOption
     const auto reply = connection.call(request);
     if (!reply) return failure(reply.error());
 
-    std::string text;
-    for (const auto& path : reply->reverted)
-      text += fmt::format("{} {}\n", options.redo ? "restored" : "reverted", one_line(path));
-    for (const auto& path : reply->conflicts)
-      text += fmt::format("conflict {} (changed since, and left as it is)\n", one_line(path));
+    const auto text = undo_text(*reply, options.redo);
     if (text.empty()) complain("There is nothing to undo. What commands changed is undone only with --path.");
     const auto printed = succeed_with(common.json ? encode(*reply).text + '\n' : text);
     return printed && !reply->conflicts.empty() ? ExitCode::failure : printed;

@@ -107,21 +107,32 @@ class CommandLine {
     to.add_flag("--standalone", common_.standalone, "Use no daemon, and leave nothing running");
   }
 
+  void add_session_options(CLI::App& to) {
+    add_optional(to, "--agent", run_.agent, "The root agent; default: main");
+    add_optional(to, "--model", run_.model, "provider/id, an alias, or an id of the default provider");
+    add_optional(to, "--session", run_.session, "Go on with this session");
+    add_optional(to, "--mode", run_.mode, "What may be done without asking");
+    add_optional(to, "--max-tokens", run_.budget.tokens,
+                 "A budget for each turn of a new session, subagents included");
+    add_optional(to, "--max-usd", run_.budget.usd, "The same, in dollars");
+    add_optional(to, "--max-seconds", run_.budget.seconds, "The same, in time");
+    add_optional(to, "--max-steps", run_.budget.steps, "The same, in model requests");
+  }
+
   void add_run() {
     auto& run = command("run", "Give an agent one prompt, and print its answer",
                         [this] { return run_prompt(host_, common_, run_); });
     run.add_option("prompt", run_.prompt, "The prompt. Without one, or in place of -, standard input is read");
-    add_optional(run, "--agent", run_.agent, "The root agent; default: main");
-    add_optional(run, "--model", run_.model, "provider/id, an alias, or an id of the default provider");
-    add_optional(run, "--session", run_.session, "Go on with this session");
-    add_optional(run, "--mode", run_.mode, "What may be done without asking");
-    add_optional(run, "--max-tokens", run_.budget.tokens,
-                 "A budget for each turn of a new session, subagents included");
-    add_optional(run, "--max-usd", run_.budget.usd, "The same, in dollars");
-    add_optional(run, "--max-seconds", run_.budget.seconds, "The same, in time");
-    add_optional(run, "--max-steps", run_.budget.steps, "The same, in model requests");
+    add_session_options(run);
     run.add_flag("--json", common_.json, "Print the Result as JSON");
     add_hosting(run);
+
+    auto& chat = command("chat", "Talk with an agent, and watch its subagents work",
+                         [this] { return open_chat(host_, common_, run_); });
+    chat.add_option("prompt", run_.prompt, "The first prompt");
+    add_session_options(chat);
+    chat.add_flag("-c,--continue", run_.latest, "Go on with this workspace's latest session")->excludes("--session");
+    add_hosting(chat);
   }
 
   void add_sessions() {
@@ -236,7 +247,7 @@ class CommandLine {
   std::function<Outcome()> action_;
   std::string socket_;
   CommonOptions common_;
-  RunOptions run_;
+  ChatOptions run_;
   SessionsOptions sessions_;
   ChangeOptions changes_;
   AgentOptions agent_;

@@ -27,6 +27,10 @@ struct RunOptions {
   protocol::Budget budget;
 };
 
+struct ChatOptions : RunOptions {
+  bool latest = false;
+};
+
 struct SessionsOptions {
   bool all_workspaces = false;
   std::int64_t limit = 20;
@@ -66,6 +70,7 @@ struct ChangeOptions {
 enum class Speaking : std::uint8_t { native, acp };
 
 Outcome run_prompt(Host& host, const CommonOptions& common, const RunOptions& options);
+Outcome open_chat(Host& host, const CommonOptions& common, const ChatOptions& options);
 Outcome relay(Host& host, const CommonOptions& common, Speaking speaking);
 Outcome call_method(Host& host, const CommonOptions& common, const std::string& method, std::string params);
 Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options);

@@ -27,7 +27,4 @@ std::unique_ptr<Display> make_live_tree();
 /// A line for each thing that happens, for a pipe or a log.
 std::unique_ptr<Display> make_plain_lines();
 
-/// Such as "completed in 1.2 s, 3400 tokens, $0.0120".
-std::string ending_text(const protocol::TurnResult& result);
-
 }  // namespace subagentd::cli

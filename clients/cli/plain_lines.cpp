@@ -2,6 +2,7 @@
 
 #include "cli/display.hpp"
 #include "cli/terminal.hpp"
+#include "cli/wording.hpp"
 #include "protocol/overloaded.hpp"
 
 namespace subagentd::cli {
@@ -42,13 +43,5 @@ class PlainLines final : public Display {
 }  // namespace
 
 std::unique_ptr<Display> make_plain_lines() { return std::make_unique<PlainLines>(); }
-
-std::string ending_text(const TurnResult& result) {
-  const auto tokens = result.total_usage.tokens();
-  const auto cost = result.total_usage.cost_usd;
-  const auto* word = result.status == TurnStatus::completed ? "in" : "after";
-  return fmt::format("{} {} {}{}{}", name_of(result.status), word, duration_text(result.duration_ms),
-                     tokens > 0 ? fmt::format(", {} tokens", tokens) : "", cost ? fmt::format(", ${:.4f}", *cost) : "");
-}
 
 }  // namespace subagentd::cli

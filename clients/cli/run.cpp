@@ -1,12 +1,14 @@
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/signalfd.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "cli/asker.hpp"
+#include "cli/session_choice.hpp"
+#include "cli/signals.hpp"
 #include "cli/terminal.hpp"
+#include "cli/wording.hpp"
 #include "protocol/messages/session_methods.hpp"
 #include "protocol/text.hpp"
 
@@ -29,11 +31,6 @@ Result<std::string> read_prompt(std::vector<std::string> words) {
     complain("Standard input was not read. To add it to the prompt, give - as an argument.");
   }
   return text::join(std::vector<std::string_view>(words.begin(), words.end()), " ");
-}
-
-std::optional<Budget> budget_of(const RunOptions& options) {
-  const auto& budget = options.budget;
-  return budget.tokens || budget.usd || budget.seconds || budget.steps ? std::optional(budget) : std::nullopt;
 }
 
 /// One turn, from its prompt to its Result.
@@ -78,22 +75,15 @@ class Run {
  private:
   /// These two give the last event that need not be shown.
   Result<std::int64_t> create(const RunOptions& options) {
-    return connection_
-        .call(CreateSession{".", options.agent, options.model, options.mode, std::nullopt, budget_of(options)})
-        .map([&](const SessionRef& created) {
-          session_id_ = created.session_id;
-          return std::int64_t{0};
-        });
+    return create_session(connection_, options).map([&](const std::string& id) {
+      session_id_ = id;
+      return std::int64_t{0};
+    });
   }
 
   Result<std::int64_t> reopen(const RunOptions& options) {
     session_id_ = options.session.value_or("");
-    if (budget_of(options))
-      return failure(ErrorCode::invalid_params, "A budget is given when a session is made, so not with --session.");
-    if (options.agent || options.model || options.mode) {
-      const auto updated = connection_.call(UpdateSession{session_id_, options.agent, options.model, options.mode});
-      if (!updated) return failure(updated.error());
-    }
+    if (auto updated = update_session(connection_, session_id_, options); !updated) return failure(updated.error());
     return connection_.call(GetSession{{session_id_}}).map([&](const GetSession::Reply& session) -> std::int64_t {
       // A running turn is shown from its start, with whatever waits for an answer.
       if (session.status == SessionStatus::running) return 0;
@@ -118,8 +108,7 @@ class Run {
   }
 
   void on_signal() {
-    std::array<char, sizeof(signalfd_siginfo)> signal{};
-    read_some(signals_, signal);
+    read_signal(signals_);
     if (std::exchange(cancelling_, true))
       error_ = Error{ErrorCode::cancelled, "Left without waiting for the turn to stop."};
     connection_.send(CancelSession{{session_id_}});
@@ -165,16 +154,10 @@ class Run {
   bool denied_unasked_ = false;
 };
 
-void print_unmerged(const TurnResult& result) {
-  if (result.unmerged)
-    complain(fmt::format("Work of {} was not merged, and is kept in {}", result.agent, result.unmerged->worktree));
-  for (const auto& child : result.children) print_unmerged(child);
-}
-
 void print_facts(const TurnResult& result) {
-  print_unmerged(result);
+  for (const auto& warning : unmerged_work(result)) complain(warning);
   const auto list = [](std::string_view label, const std::vector<std::string>& items) {
-    for (const auto& item : items) print_error(paint(Colour::dim, fmt::format("{}: {}", label, one_line(item))) + '\n');
+    print_error(labelled(label, items));
   };
   list("changed", result.changed_files);
   if (can_redraw()) list("denied", result.denied);

@@ -39,9 +39,8 @@ bool is_harmful(char32_t code) {
 }
 
 std::size_t columns_of(char32_t code) {
-  // The user's own locale may be C, in which only ASCII has a width.
-  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  uselocale(utf8);
+  if (code < 0x7F) return 1;
+  use_utf8();
   const int width = wcwidth(static_cast<wchar_t>(code));
   return width < 0 ? 1 : static_cast<std::size_t>(width);
 }
@@ -141,13 +140,51 @@ std::string fit(std::string_view text, std::size_t columns) {
 
 std::size_t width_of(std::string_view harmless_line) {
   std::size_t width = 0;
-  while (!harmless_line.empty()) width += columns_of(take_character(harmless_line).code);
+  while (!harmless_line.empty()) {
+    if (harmless_line.starts_with('\x1b')) {
+      text::take_until(harmless_line, 'm');
+    } else {
+      width += columns_of(take_character(harmless_line).code);
+    }
+  }
   return width;
 }
 
+std::string measurable(std::string_view text) { return text::replace_all(harmless(text), "\t", "    "); }
+
+std::vector<std::string_view> wrap(std::string_view line, std::size_t columns, Break where) {
+  std::vector<std::string_view> rows;
+  do {
+    std::size_t end = 0;
+    std::size_t word_end = 0;
+    std::size_t used = 0;
+    for (auto rest = line; !rest.empty();) {
+      const auto code = take_character(rest).code;
+      const auto width = columns_of(code);
+      used += width;
+      if (used > columns && end > 0) break;
+      end = line.size() - rest.size();
+      if (code == ' ' || width == 2) word_end = end;  // Chinese has no spaces, and may be broken anywhere.
+    }
+    if (where == Break::between_words && end < line.size() && word_end > 0) end = word_end;
+    rows.push_back(line.substr(0, end));
+    line.remove_prefix(end);
+  } while (!line.empty());
+  return rows;
+}
+
+void use_utf8() {
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  uselocale(utf8);
+}
+
+bool has_colour() {
+  static const bool has = can_redraw() && variable("NO_COLOR").empty();
+  return has;
+}
+
 std::string paint(Colour colour, std::string_view text) {
-  static const bool has_colour = can_redraw() && variable("NO_COLOR").empty();
-  return has_colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string(text);
+  return has_colour() ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string(text);
 }
 
 bool can_redraw() { return isatty(STDERR_FILENO) != 0 && variable("TERM") != "dumb"; }
@@ -164,6 +201,11 @@ std::string duration_text(std::int64_t milliseconds) {
   if (minutes < 2) return fmt::format("{:.1f} s", static_cast<double>(milliseconds) / 1000);
   if (minutes < 120) return fmt::format("{} min", minutes);
   return minutes / 60 < 48 ? fmt::format("{} h", minutes / 60) : fmt::format("{} days", minutes / 60 / 24);
+}
+
+std::string age_text(std::int64_t time_ms) {
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  return duration_text(now.time_since_epoch().count() - time_ms);
 }
 
 }  // namespace subagentd::cli

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "protocol/error.hpp"
 
@@ -34,11 +35,25 @@ std::string harmless(std::string_view text);
 std::string fit(std::string_view text, std::size_t columns);
 /// The same, and whole.
 std::string one_line(std::string_view text);
+/// What `paint` added takes no room.
 std::size_t width_of(std::string_view harmless_line);
+
+/// Harmless, with spaces for tabs, so that its width can be known.
+std::string measurable(std::string_view text);
+
+enum class Break : std::uint8_t { anywhere, between_words };
+
+/// Cuts a measurable line into rows of at most `columns`, and loses none of it. An empty line is one row.
+std::vector<std::string_view> wrap(std::string_view line, std::size_t columns, Break where);
+
+/// Makes this thread's wide-character functions take UTF-8, whatever the user's locale.
+void use_utf8();
 
 enum class Colour : std::uint8_t { bold = 1, dim = 2, red = 31, green = 32, yellow = 33, cyan = 36 };
 
-/// For standard error. Honours NO_COLOR.
+/// Whether `paint` does anything. Honours NO_COLOR.
+bool has_colour();
+/// For standard error.
 std::string paint(Colour colour, std::string_view text);
 
 /// Whether standard error is a terminal that can move its cursor.
@@ -52,5 +67,7 @@ ScreenSize screen_size();
 
 /// Such as 850 ms, 4.2 s, 3 min, 5 h or 2 days.
 std::string duration_text(std::int64_t milliseconds);
+/// The same, for the time since a moment in milliseconds from 1970.
+std::string age_text(std::int64_t time_ms);
 
 }  // namespace subagentd::cli

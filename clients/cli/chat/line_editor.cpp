@@ -1,0 +1,196 @@
+#include "cli/chat/line_editor.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <histedit.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <system_error>
+
+#include "cli/terminal.hpp"
+
+namespace subagentd::cli::chat {
+namespace {
+
+constexpr int remembered_lines = 1000;
+constexpr std::size_t longest_remembered_bytes = 16 << 10;
+/// libedit keeps no more than this of a draft while it shows the history.
+constexpr std::size_t longest_kept_draft = 1000;
+
+constexpr std::string_view line_above = "\x1b[A";
+constexpr std::string_view line_below = "\x1b[B";
+
+constexpr std::pair<std::string_view, const char*> bindings[] = {
+    {keys::left, "ed-prev-char"},
+    {keys::right, "ed-next-char"},
+    {keys::word_left, "ed-prev-word"},
+    {keys::word_right, "em-next-word"},
+    {keys::home, "ed-move-to-beg"},
+    {keys::end, "ed-move-to-end"},
+    {keys::up, "ed-prev-history"},
+    {keys::down, "ed-next-history"},
+    {line_above, "ed-prev-line"},
+    {line_below, "ed-next-line"},
+    {keys::backspace, "em-delete-prev-char"},
+    {keys::erase, "ed-delete-next-char"},
+    {keys::end_of_input, "ed-delete-next-char"},
+    {"\x0b", "ed-kill-line"},
+    {"\x15", "em-kill-line"},
+    {"\x17", "ed-delete-prev-word"},
+    {"\x19", "em-yank"},
+    {"\x1b\x7f", "ed-delete-prev-word"},
+    {"\033d", "em-delete-next-word"},
+};
+
+/// The functions of libedit, which stays loaded.
+struct Library {
+  void* handle = dlopen(LIBEDIT_SONAME, RTLD_NOW);
+
+  template <class Function>
+  Function* find(const char* name) const {
+    return handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
+  }
+
+#define FUNCTION(name) decltype(::name)* name = find<decltype(::name)>(#name)  // NOLINT(bugprone-macro-parentheses)
+  FUNCTION(el_init_fd);
+  FUNCTION(el_end);
+  FUNCTION(el_set);
+  FUNCTION(el_reset);
+  FUNCTION(el_push);
+  FUNCTION(el_wgets);
+  FUNCTION(el_line);
+  FUNCTION(el_insertstr);
+  FUNCTION(el_deletestr);
+  FUNCTION(history_init);
+  FUNCTION(history_end);
+  FUNCTION(history);
+#undef FUNCTION
+};
+
+using File = std::unique_ptr<FILE, int (*)(FILE*)>;
+
+int no_more_keys(EditLine* /*editor*/, wchar_t* /*key*/) { return 0; }
+
+class Libedit final : public LineEditor {
+ public:
+  /// It edits only on a terminal, whose modes it sets, so it is given one that leads nowhere.
+  Libedit(const Library& library, File terminal, File nowhere, std::string history_file)
+      : lib_(library), terminal_(std::move(terminal)), nowhere_(std::move(nowhere)), file_(std::move(history_file)) {
+    const int descriptor = fileno(terminal_.get());
+    editor_ = lib_.el_init_fd("subagentd", terminal_.get(), nowhere_.get(), nowhere_.get(), descriptor, descriptor,
+                              descriptor);
+    lib_.el_set(editor_, EL_EDITOR, "emacs");
+    lib_.el_set(editor_, EL_GETCFN, no_more_keys);
+    lib_.el_set(editor_, EL_HIST, lib_.history, history_);
+    lib_.el_set(editor_, EL_UNBUFFERED, 1);
+    for (const auto& [key, function] : bindings)
+      lib_.el_set(editor_, EL_BIND, std::string(key).c_str(), function, nullptr);
+    ask_history(H_SETSIZE, remembered_lines);
+    ask_history(H_SETUNIQUE, 1);
+    ask_history(H_LOAD, file_.c_str());
+  }
+
+  ~Libedit() override {
+    lib_.el_end(editor_);
+    lib_.history_end(history_);
+  }
+
+  Result<void> take(const Key& key) override {
+    if (!key.is_text) {
+      press(meaning_of(key.bytes));
+    } else if (key.bytes.size() > 4 && text().size() + key.bytes.size() > max_bytes) {
+      return failure(ErrorCode::too_large, "A prompt here has at most {} KiB. Put that in a file, and name it with #.",
+                     max_bytes >> 10);
+    } else {
+      replace(0, key.bytes);
+    }
+    return {};
+  }
+
+  void replace(std::size_t bytes, const std::string& text) override {
+    if (bytes > 0) {
+      const auto before = before_cursor();
+      const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
+      const auto characters = std::ranges::count_if(before.substr(before.size() - bytes), starts_character);
+      lib_.el_deletestr(editor_, static_cast<int>(characters));
+    }
+    lib_.el_insertstr(editor_, text.c_str());
+  }
+
+  void set_text(const std::string& text) override {
+    lib_.el_reset(editor_);
+    replace(0, harmless(text));
+  }
+
+  std::string_view text() override {
+    const auto* line = lib_.el_line(editor_);
+    return {line->buffer, line->lastchar};
+  }
+
+  std::string_view before_cursor() override {
+    const auto* line = lib_.el_line(editor_);
+    return {line->buffer, line->cursor};
+  }
+
+  void remember(const std::string& line) override {
+    if (line.size() > longest_remembered_bytes) return;
+    if (access(file_.c_str(), R_OK) == 0) ask_history(H_CLEAR);
+    ask_history(H_LOAD, file_.c_str());  // Another chat may have added to it.
+    ask_history(H_ENTER, line.c_str());
+    const auto next = fmt::format("{}.{}", file_, getpid());
+    if (ask_history(H_SAVE, next.c_str()) < 0 || rename(next.c_str(), file_.c_str()) != 0) unlink(next.c_str());
+  }
+
+  std::vector<std::string> history() override {
+    std::vector<std::string> lines;
+    for (int step = H_FIRST; ask_history(step) == 0; step = H_NEXT) lines.emplace_back(entry_.str);
+    return lines;
+  }
+
+ private:
+  int ask_history(int operation, auto... arguments) { return lib_.history(history_, &entry_, operation, arguments...); }
+
+  /// In a text of several lines, the arrows leave it only at its edges.
+  std::string_view meaning_of(std::string_view key) {
+    if (key != keys::up && key != keys::down) return key;
+    const auto cursor = before_cursor().size();
+    const std::string draft(text());
+    if (key == keys::up && draft.find('\n') < cursor) return line_above;
+    if (key == keys::down && draft.find('\n', cursor) != std::string::npos) return line_below;
+    return draft.size() <= longest_kept_draft || std::ranges::count(history(), draft) > 0 ? key : "";
+  }
+
+  void press(std::string_view key) {
+    if (std::ranges::none_of(bindings, [&](const auto& binding) { return binding.first == key; })) return;
+    int count = 0;
+    lib_.el_push(editor_, std::string(key).c_str());
+    lib_.el_wgets(editor_, &count);
+  }
+
+  Library lib_;
+  File terminal_;
+  File nowhere_;
+  std::string file_;
+  History* history_ = lib_.history_init();
+  HistEvent entry_{};
+  EditLine* editor_ = nullptr;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<LineEditor>> LineEditor::open(std::string history_file) {
+  use_utf8();
+  const Library library;
+  if (library.handle == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread.
+    return failure(ErrorCode::io_failed, "chat needs libedit (on Debian, libedit2): {}.", dlerror());
+  }
+  File terminal(fdopen(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "r"), fclose);
+  File nowhere(fopen("/dev/null", "we"), fclose);
+  if (!terminal || !nowhere)
+    return failure(ErrorCode::io_failed, "Cannot open a pseudo-terminal: {}.", std::generic_category().message(errno));
+  return std::make_unique<Libedit>(library, std::move(terminal), std::move(nowhere), std::move(history_file));
+}
+
+}  // namespace subagentd::cli::chat
