@@ -78,6 +78,7 @@ RawJson openrpc_document() {
       write_methods(out, Requests());
       write_method<Lagged>(out);
       write_method<DownloadProgress>(out);
+      write_method<Overview>(out);
     });
     out.object("x-events", [&] { write_events(out, std::type_identity<EventBody>()); });
     out.object("components", [&] {

@@ -236,9 +236,10 @@ class CommandLine {
         ->type_name("SECONDS");
     serve.add_flag("--on-demand", serve_.on_demand)->group("");
 
-    command("status", "Describe the daemon", [this] {
-      return show_status(host_, common_);
-    }).add_flag("--json", common_.json, "Print the result of daemon/status");
+    auto& status = command("status", "Describe the daemon",
+                           [this] { return watch_ ? watch_daemon(host_, common_) : show_status(host_, common_); });
+    status.add_flag("--watch", watch_, "Show every running tree, queue and pending approval, live");
+    status.add_flag("--json", common_.json, "Print the result of daemon/status, or each daemon/overview");
     command("stop", "Stop the daemon; running turns are stored as interrupted", [this] { return stop_daemon(host_); });
   }
 
@@ -256,6 +257,7 @@ class CommandLine {
   SetupOptions setup_;
   ServeOptions serve_;
   std::int64_t idle_seconds_ = 0;
+  bool watch_ = false;
   std::string method_;
   std::string params_ = "{}";
 };

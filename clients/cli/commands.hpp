@@ -88,6 +88,7 @@ Outcome trust_workspace(Host& host, const CommonOptions& common, const TrustOpti
 Outcome explain_call(Host& host, const CommonOptions& common, const ExplainOptions& options);
 
 Outcome show_status(Host& host, const CommonOptions& common);
+Outcome watch_daemon(Host& host, const CommonOptions& common);
 Outcome stop_daemon(Host& host);
 
 }  // namespace subagentd::cli

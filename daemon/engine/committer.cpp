@@ -55,6 +55,8 @@ Task<> Committer::commit(std::vector<Entry> batch) {
     if (!stored) log->fail(stored.error());
     if (!log->failure()) log->publish(record);
   }
+  if (rows.empty()) co_return;
+  for (const auto& listener : listeners_) listener();
 }
 
 }  // namespace subagentd

@@ -17,6 +17,8 @@ class Committer {
   Task<> drain();
 
   Store& store() { return store_; }
+  /// Each is called after events of any tree were stored.
+  std::list<loop::Callback>& listeners() { return listeners_; }
 
  private:
   struct Entry {
@@ -29,6 +31,7 @@ class Committer {
 
   Store& store_;
   std::vector<Entry> queue_;
+  std::list<loop::Callback> listeners_;
   bool hurried_ = false;
   Signal due_;
   loop::Timer timer_;

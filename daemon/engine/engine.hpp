@@ -43,6 +43,7 @@ class Engine {
   Task<Result<protocol::GetSession::Reply>> get(std::string session_id);
   Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
 
+  Forest& forest() { return forest_; }
   Workspaces& workspaces() { return workspaces_; }
   UnsavedFiles& unsaved_files() { return services_.unsaved; }
 

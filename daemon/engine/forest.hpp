@@ -25,6 +25,7 @@ class Forest {
   Task<> recover_abandoned();
 
   std::vector<std::shared_ptr<Tree>> open_trees() const;
+  std::list<loop::Callback>& commit_listeners() { return committer_.listeners(); }
   Task<> drain() { return committer_.drain(); }
 
  private:

@@ -102,8 +102,14 @@ void add_message(Session& session, const MessageCompleted& completed) {
   if (was_queued || !turn.place_in_parent) turn.user_text += completed.text + '\n';
 }
 
+void start_call(Session& session, const ToolStarted& call) {
+  if (session.turn && call.kind != ToolKind::delegate)
+    session.turn->running_calls.push_back({call.tool_call_id, call.title});
+}
+
 void add_tool_result(Session& session, const ToolFinished& finished) {
   if (!session.turn || session.history.empty()) return;
+  std::erase_if(session.turn->running_calls, [&](const auto& call) { return call.id == finished.tool_call_id; });
   // Nothing else enters the history until each call of the last message has its result.
   for (auto& each : session.history.back().calls) {
     if (each.call.id != finished.tool_call_id) continue;
@@ -141,6 +147,10 @@ void Session::apply(const Event& event) {
                         [&](const TurnFinished& finished) { end_turn(*this, finished.result); },
                         [&](const MessageQueued& message) { enqueue(*this, message); },
                         [&](const MessageCompleted& message) { add_message(*this, message); },
+                        [&](const RequestWaiting& waiting) {
+                          if (turn) turn->request = waiting.state;
+                        },
+                        [&](const ToolStarted& call) { start_call(*this, call); },
                         [&](const ToolFinished& finished) { add_tool_result(*this, finished); },
                         [&](const UsageReported& usage) { add_usage(*this, usage); },
                         [&](const HistoryCompacted& compacted) { compact(*this, compacted); },

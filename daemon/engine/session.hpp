@@ -18,6 +18,11 @@ struct Session {
     bool awaits_message = false;  ///< It runs in the background, and its result has not been passed on.
   };
 
+  struct RunningCall {
+    std::string id;
+    std::string title;
+  };
+
   struct OpenTurn {
     protocol::TurnResult result;  ///< So far.
     std::int64_t started_ms = 0;
@@ -26,6 +31,8 @@ struct Session {
     std::vector<Delegated> delegated;  ///< One for each of the result's children.
     std::string prompt;                ///< As the model was given it.
     std::string user_text;             ///< All that the user has written in this turn.
+    std::vector<RunningCall> running_calls;  ///< Apart from those that delegate.
+    protocol::RequestState request = protocol::RequestState::sending;
   };
 
   /// How much of the model's window the history takes.

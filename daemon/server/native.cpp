@@ -9,6 +9,7 @@
 #include "server/event_relay.hpp"
 #include "setup/download.hpp"
 #include "setup/jetbrains.hpp"
+#include "server/overview_relay.hpp"
 
 namespace subagentd {
 namespace {
@@ -269,6 +270,16 @@ class NativeMethods::Handlers {
 
   GetStatus::Reply on(GetStatus /*params*/, Request& /*request*/) { return daemon_.status(); }
 
+  Empty on(WatchDaemon /*params*/, Request& /*request*/) {
+    watch_.emplace(engine_.forest(), peer_);
+    return {};
+  }
+
+  Empty on(UnwatchDaemon /*params*/, Request& /*request*/) {
+    watch_.reset();
+    return {};
+  }
+
   StopDaemon::Reply on(StopDaemon params, Request& /*request*/) {
     const auto status = daemon_.status();
     const bool stopping = !params.only_if_idle.value_or(false) ||
@@ -327,6 +338,7 @@ class NativeMethods::Handlers {
   Client& client_;
   UnsavedFiles::Editor editor_;
   std::map<std::string, std::shared_ptr<EventRelay>> relays_;
+  std::optional<OverviewRelay> watch_;
   /// Kept in memory, so that a script's next call does not load it again.
   std::shared_ptr<Tree> last_used_;
   bool shut_down_ = false;

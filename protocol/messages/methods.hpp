@@ -7,6 +7,7 @@
 #include "protocol/messages/inbox_methods.hpp"
 #include "protocol/messages/session_methods.hpp"
 #include "protocol/messages/setup_methods.hpp"
+#include "protocol/messages/watch_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
 namespace subagentd::protocol {
@@ -23,6 +24,7 @@ using Requests =
                ListGrants, TrustWorkspace, DistrustWorkspace, Explain,                                //
                CompletePrompt, ReportUnsaved, PreviewApproval, CompareFile,                           //
                SurveySetup, DownloadModel, RegisterWithJetBrains, RunChecks,                          //
+               WatchDaemon, UnwatchDaemon,                                                            //
                Initialize, Shutdown, Exit, CancelRequest, ConfigureConnection, GetStatus, StopDaemon, Discover>;
 
 }  // namespace subagentd::protocol

@@ -73,13 +73,13 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     world.connect().call("initialize")
     assert client.call("daemon/stop", onlyIfIdle=True) == {"stopping": False}
     client.notify("$/cancelRequest", id=99)
-    for method in ("initialize", "rpc.discover", "daemon/status", "shutdown"):
+    for method in ("initialize", "rpc.discover", "daemon/status", "daemon/watch", "daemon/unwatch", "shutdown"):
         client.call(method)
     client.notify("exit")
 
     assert client.read() is None
     elsewhere = {"session/lagged", "approval/preview", "session/compare", "setup/download", "setup/progress"}
-    assert client.methods_used == set(schema.METHODS) - elsewhere
+    assert client.methods_used == set(schema.METHODS) - elsewhere - {"daemon/overview"}
     assert {event["type"] for event in client.events} == set(schema.DOCUMENT["x-events"])
 
 
