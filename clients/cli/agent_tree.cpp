@@ -44,45 +44,44 @@ std::string Node::name() const {
 
 void AgentTree::apply(const Event& event) {
   auto& node = node_of(event.session_id);
-  std::visit(
-      Overloaded{[&](const SessionStarted& started) {
-                   node.info = started;
-                   if (started.parent_id) node_of(*started.parent_id).children.push_back(&node);
-                 },
-                 [&](const SessionUpdated& changes) { update(node.info, changes); },
-                 [&](const TurnStarted& started) {
-                   node.turns.emplace_back();
-                   node.last_model = started.model;
-                   node.activity.clear();
-                 },
-                 [&](const MessageDelta& delta) {
-                   node.text = text::tail(delta.restart ? delta.text : node.text + delta.text, kept_text_bytes);
-                 },
-                 [&](const RequestWaiting& waiting) {
-                   node.activity = waiting.state == RequestState::sending ? "" : name_of(waiting.state);
-                 },
-                 [&](const ReasoningDelta&) { node.activity = "thinking"; },
-                 [&](const MessageCompleted& message) {
-                   node.text.clear();
-                   auto& prompt = turn_of(node).prompt;
-                   if (message.role == Role::user) prompt += (prompt.empty() ? "" : "\n\n") + message.text;
-                 },
-                 [&](const ToolStarted& call) {
-                   turn_of(node).calls.push_back({call.tool_call_id, call.title});
-                   node.activity = call.kind == ToolKind::delegate ? "" : call.title;
-                 },
-                 [&](const ToolFinished& call) { finish_call(node, call); },
-                 [&](const ApprovalRequested&) { node.activity = waits_for_user; },
-                 [&](const QuestionAsked&) { node.activity = waits_for_user; },
-                 [&](const ApprovalResolved&) { node.activity = running_call(node); },
-                 [&](const QuestionAnswered&) { node.activity.clear(); },
-                 [&](const TurnFinished& finished) {
-                   turn_of(node).result.emplace(finished.result).children.clear();
-                   node.activity = ending_text(finished.result);
-                   node.text.clear();
-                 },
-                 [](const auto&) {}},
-      event.body);
+  std::visit(Overloaded{[&](const SessionStarted& started) {
+                          node.info = started;
+                          if (started.parent_id) node_of(*started.parent_id).children.push_back(&node);
+                        },
+                        [&](const SessionUpdated& changes) { update(node.info, changes); },
+                        [&](const TurnStarted& started) {
+                          node.turns.emplace_back();
+                          node.last_model = started.model;
+                          node.activity.clear();
+                        },
+                        [&](const MessageDelta& delta) {
+                          node.text = text::tail(delta.restart ? delta.text : node.text + delta.text, kept_text_bytes);
+                        },
+                        [&](const RequestWaiting& waiting) {
+                          node.activity = waiting.state == RequestState::sending ? "" : name_of(waiting.state);
+                        },
+                        [&](const ReasoningDelta&) { node.activity = "thinking"; },
+                        [&](const MessageCompleted& message) {
+                          node.text.clear();
+                          auto& prompt = turn_of(node).prompt;
+                          if (message.role == Role::user) prompt += (prompt.empty() ? "" : "\n\n") + message.text;
+                        },
+                        [&](const ToolStarted& call) {
+                          turn_of(node).calls.push_back({call.tool_call_id, call.title});
+                          node.activity = call.kind == ToolKind::delegate ? "" : call.title;
+                        },
+                        [&](const ToolFinished& call) { finish_call(node, call); },
+                        [&](const ApprovalRequested&) { node.activity = waits_for_user; },
+                        [&](const QuestionAsked&) { node.activity = waits_for_user; },
+                        [&](const ApprovalResolved&) { node.activity = running_call(node); },
+                        [&](const QuestionAnswered&) { node.activity.clear(); },
+                        [&](const TurnFinished& finished) {
+                          turn_of(node).result.emplace(finished.result).children.clear();
+                          node.activity = ending_text(finished.result);
+                          node.text.clear();
+                        },
+                        [](const auto&) {}},
+             event.body);
 }
 
 const Node* AgentTree::find(const std::string& session_id) const {

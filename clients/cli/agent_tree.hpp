@@ -23,7 +23,7 @@ class AgentTree {
 
   struct Node {
     std::string id;
-    std::size_t number = 0;  ///< In the order of starting. The root's is 0.
+    std::size_t number = 0;         ///< In the order of starting. The root's is 0.
     protocol::SessionStarted info;  ///< With later updates applied.
     std::string last_model;
     std::vector<Turn> turns;

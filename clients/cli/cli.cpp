@@ -112,8 +112,7 @@ class CommandLine {
     add_optional(to, "--model", run_.model, "provider/id, an alias, or an id of the default provider");
     add_optional(to, "--session", run_.session, "Go on with this session");
     add_optional(to, "--mode", run_.mode, "What may be done without asking");
-    add_optional(to, "--max-tokens", run_.budget.tokens,
-                 "A budget for each turn of a new session, subagents included");
+    add_optional(to, "--max-tokens", run_.budget.tokens, "A budget for each turn of a new session, subagents included");
     add_optional(to, "--max-usd", run_.budget.usd, "The same, in dollars");
     add_optional(to, "--max-seconds", run_.budget.seconds, "The same, in time");
     add_optional(to, "--max-steps", run_.budget.steps, "The same, in model requests");

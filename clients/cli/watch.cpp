@@ -52,11 +52,13 @@ Frame frame_of(const Overview& overview) {
     agents += tree.sessions.size();
     asks += tree.pending.size();
   }
-  add(Colour::bold, agents == 0 ? "Nothing is running."
-                                : fmt::format("sessions {} · agents {} · waiting for you {}", overview.trees.size(), agents, asks));
+  add(Colour::bold,
+      agents == 0 ? "Nothing is running."
+                  : fmt::format("sessions {} · agents {} · waiting for you {}", overview.trees.size(), agents, asks));
   for (const auto& queue : overview.queues) {
     add(queue.throttled > 0 ? Colour::yellow : Colour::dim,
-        fmt::format("{}: {} in flight, {} queued, {} throttled", queue.provider, queue.in_flight, queue.queued, queue.throttled));
+        fmt::format("{}: {} in flight, {} queued, {} throttled", queue.provider, queue.in_flight, queue.queued,
+                    queue.throttled));
   }
 
   // What waits for the user comes first, so that a full screen cannot hide it.
@@ -65,7 +67,8 @@ Frame frame_of(const Overview& overview) {
   for (const auto& tree : overview.trees) {
     for (const auto& ask : tree.pending) {
       if (++listed > shown_asks) break;
-      add(Colour::yellow, fmt::format("{}  {} asks: {}", tree.sessions.at(0).session_id, path_text(ask.agent_path), ask.title));
+      add(Colour::yellow,
+          fmt::format("{}  {} asks: {}", tree.sessions.at(0).session_id, path_text(ask.agent_path), ask.title));
     }
   }
   if (asks > shown_asks) add(Colour::yellow, fmt::format("and {} more", asks - shown_asks));
@@ -76,8 +79,10 @@ Frame frame_of(const Overview& overview) {
   for (const auto& tree : overview.trees) {
     const auto share = (rows - std::min(rows, lines.size())) / trees_left--;
     lines.emplace_back();
-    add(Colour::dim, fmt::format("{} · {} · {} · {}", tree.sessions.at(0).session_id, age_text(tree.started_ms), usage_text(tree.usage), tree.workspace));
-    std::ranges::move(session_lines(tree, std::max<std::size_t>(share, 4) - 3, screen.columns), std::back_inserter(lines));
+    add(Colour::dim, fmt::format("{} · {} · {} · {}", tree.sessions.at(0).session_id, age_text(tree.started_ms),
+                                 usage_text(tree.usage), tree.workspace));
+    std::ranges::move(session_lines(tree, std::max<std::size_t>(share, 4) - 3, screen.columns),
+                      std::back_inserter(lines));
   }
   if (lines.size() > rows) {
     lines.resize(rows);
@@ -111,7 +116,10 @@ Outcome watch_daemon(Host& host, const CommonOptions& common) {
     if (*shown) area.draw(frame_of(**shown));
     const bool spins = *shown && !(*shown)->trees.empty();
     // Standard output is there for its hang-up alone, as when `head` has had enough.
-    std::array<pollfd, 4> inputs{{{(*connection)->descriptor(), POLLIN}, {stop_signals, POLLIN}, {STDOUT_FILENO, 0}, {resizes.descriptor(), POLLIN}}};
+    std::array<pollfd, 4> inputs{{{(*connection)->descriptor(), POLLIN},
+                                  {stop_signals, POLLIN},
+                                  {STDOUT_FILENO, 0},
+                                  {resizes.descriptor(), POLLIN}}};
     poll(inputs.data(), inputs.size(), spins ? static_cast<int>(frame_time.count()) : -1);
     if (inputs[1].revents != 0 || inputs[2].revents != 0) return ExitCode::success;
     if (inputs[3].revents != 0) read_signal(resizes.descriptor());

@@ -33,12 +33,14 @@ class Survey {
     for (const auto& ask : tree.inbox().approvals())
       working.pending.push_back({ask->id, ask->request.agent_path, ask->request.title});
     for (const auto& ask : tree.inbox().questions())
-      working.pending.push_back({ask->id, ask->request.agent_path, text::summary(ask->request.question, longest_question)});
+      working.pending.push_back(
+          {ask->id, ask->request.agent_path, text::summary(ask->request.question, longest_question)});
     overview_.trees.push_back(std::move(working));
   }
 
   Overview finish() {
-    std::ranges::sort(overview_.trees, {}, [](const auto& tree) { return std::tie(tree.started_ms, tree.sessions[0].session_id); });
+    std::ranges::sort(overview_.trees, {},
+                      [](const auto& tree) { return std::tie(tree.started_ms, tree.sessions[0].session_id); });
     std::ranges::sort(overview_.queues, {}, &ProviderQueue::provider);
     return std::move(overview_);
   }
@@ -65,7 +67,8 @@ class Survey {
     if (state != WorkState::queued && state != WorkState::throttled && state != WorkState::model) return;
     const auto provider = text::take_until(model, '/');
     const auto known = std::ranges::find(overview_.queues, provider, &ProviderQueue::provider);
-    auto& queue = known != overview_.queues.end() ? *known : overview_.queues.emplace_back(ProviderQueue{std::string(provider)});
+    auto& queue =
+        known != overview_.queues.end() ? *known : overview_.queues.emplace_back(ProviderQueue{std::string(provider)});
     ++(state == WorkState::model ? queue.in_flight : state == WorkState::queued ? queue.queued : queue.throttled);
   }
 

@@ -28,9 +28,9 @@ struct Session {
     std::int64_t started_ms = 0;
     /// Its place among the children of the parent's turn, if that waits for it.
     std::optional<std::size_t> place_in_parent;
-    std::vector<Delegated> delegated;  ///< One for each of the result's children.
-    std::string prompt;                ///< As the model was given it.
-    std::string user_text;             ///< All that the user has written in this turn.
+    std::vector<Delegated> delegated;        ///< One for each of the result's children.
+    std::string prompt;                      ///< As the model was given it.
+    std::string user_text;                   ///< All that the user has written in this turn.
     std::vector<RunningCall> running_calls;  ///< Apart from those that delegate.
     protocol::RequestState request = protocol::RequestState::sending;
   };

@@ -121,7 +121,8 @@ Result<void> begin(Chat& chat, const ChatOptions& options) {
   const auto connection = chat.link.connect();
   if (!connection) return failure(connection.error());
   const auto status = chat.link.call(GetStatus());
-  auto editor = status.and_then([](const auto& daemon) { return LineEditor::open(daemon.data_folder + "/chat-history"); });
+  auto editor =
+      status.and_then([](const auto& daemon) { return LineEditor::open(daemon.data_folder + "/chat-history"); });
   if (!editor) return failure(editor.error());
   chat.editor = std::move(*editor);
 

@@ -19,15 +19,30 @@ constexpr int rest_of_key_ms = 40;
 constexpr std::size_t longest_character = 4;
 
 std::string_view usual_form(std::string_view key) {
-  static const std::map<std::string_view, std::string_view> forms{
-      {"\n", keys::enter},           {"\b", keys::backspace},        {"\x1b\n", keys::new_line},
-      {"\x1b[A", keys::up},          {"\x1bOA", keys::up},           {"\x1b[Z", keys::up},
-      {"\x1b[B", keys::down},        {"\x1bOB", keys::down},         {"\x1b[C", keys::right},
-      {"\x1bOC", keys::right},       {"\x1b[D", keys::left},         {"\x1bOD", keys::left},
-      {"\x1b[H", keys::home},        {"\x1bOH", keys::home},         {"\x1b[1~", keys::home},
-      {"\x1b[F", keys::end},         {"\x1bOF", keys::end},          {"\x1b[4~", keys::end},
-      {"\x1b[1;5D", keys::word_left}, {"\x1b[1;3D", keys::word_left}, {"\x1b[1;5C", keys::word_right},
-      {"\x1b[1;3C", keys::word_right}, {"\x1b[13;2u", keys::new_line}, {"\x1b[27;2;13~", keys::new_line}};
+  static const std::map<std::string_view, std::string_view> forms{{"\n", keys::enter},
+                                                                  {"\b", keys::backspace},
+                                                                  {"\x1b\n", keys::new_line},
+                                                                  {"\x1b[A", keys::up},
+                                                                  {"\x1bOA", keys::up},
+                                                                  {"\x1b[Z", keys::up},
+                                                                  {"\x1b[B", keys::down},
+                                                                  {"\x1bOB", keys::down},
+                                                                  {"\x1b[C", keys::right},
+                                                                  {"\x1bOC", keys::right},
+                                                                  {"\x1b[D", keys::left},
+                                                                  {"\x1bOD", keys::left},
+                                                                  {"\x1b[H", keys::home},
+                                                                  {"\x1bOH", keys::home},
+                                                                  {"\x1b[1~", keys::home},
+                                                                  {"\x1b[F", keys::end},
+                                                                  {"\x1bOF", keys::end},
+                                                                  {"\x1b[4~", keys::end},
+                                                                  {"\x1b[1;5D", keys::word_left},
+                                                                  {"\x1b[1;3D", keys::word_left},
+                                                                  {"\x1b[1;5C", keys::word_right},
+                                                                  {"\x1b[1;3C", keys::word_right},
+                                                                  {"\x1b[13;2u", keys::new_line},
+                                                                  {"\x1b[27;2;13~", keys::new_line}};
   const auto found = forms.find(key);
   return found == forms.end() ? key : found->second;
 }

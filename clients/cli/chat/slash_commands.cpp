@@ -69,7 +69,8 @@ Result<void> choose_model(Chat& chat, Argument name) {
   if (!name.empty()) return chat.choose({.model = name});
   return chat.link.call(ListModels{chat.conversation.workspace}).and_then([&](const ListModels::Reply& list) {
     std::vector<Choice> models;
-    for (const auto& model : list.models) models.push_back({model, model == list.default_model ? "default" : "", model});
+    for (const auto& model : list.models)
+      models.push_back({model, model == list.default_model ? "default" : "", model});
     return pick(chat, "/model", std::move(models));
   });
 }
@@ -210,7 +211,8 @@ Result<void> show_help(Chat& chat, Argument /*none*/) {
     return fmt::format("  {}{}{}\n", paint(Colour::cyan, what), std::string(16 - width_of(what), ' '), does);
   };
   std::string help;
-  for (const auto& command : commands) help += line(fmt::format("{} {}", command.name, command.argument), command.summary);
+  for (const auto& command : commands)
+    help += line(fmt::format("{} {}", command.name, command.argument), command.summary);
   help += '\n';
   for (const auto& [key, does] : key_help) help += line(key, does);
   chat.transcript.add(help);

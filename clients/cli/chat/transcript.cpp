@@ -40,7 +40,8 @@ std::string excerpt(std::string_view text, Quote kind) {
   std::vector<std::string_view> lines;
   for (text = text::trim(text); !text.empty();) lines.push_back(text::head(text::take_until(text, '\n'), 300));
   const auto count = std::min(lines.size(), kind == Quote::diff ? diff_lines : output_lines);
-  const auto more = count == lines.size() ? "" : paint(Colour::dim, fmt::format("  │ … {} more lines", lines.size() - count)) + '\n';
+  const auto more =
+      count == lines.size() ? "" : paint(Colour::dim, fmt::format("  │ … {} more lines", lines.size() - count)) + '\n';
   return kind == Quote::diff ? quoted(text::join(std::span(lines).first(count), "\n"), kind) + more
                              : more + quoted(text::join(std::span(lines).last(count), "\n"), kind);
 }
@@ -50,13 +51,15 @@ std::string todo_lines(const TodoUpdated& list) {
   std::string lines;
   for (const auto& item : list.items) {
     const auto line = fmt::format("  {} {}", boxes.at(static_cast<std::size_t>(item.status)), item.text);
-    lines += paint(item.status == TodoStatus::in_progress ? Colour::bold : Colour::dim, fit(line, text_columns())) + '\n';
+    lines +=
+        paint(item.status == TodoStatus::in_progress ? Colour::bold : Colour::dim, fit(line, text_columns())) + '\n';
   }
   return lines;
 }
 
 std::string facts_of(const TurnResult& result) {
-  auto lines = paragraph(" ", result.status == TurnStatus::completed ? Colour::dim : Colour::yellow, ending_text(result));
+  auto lines =
+      paragraph(" ", result.status == TurnStatus::completed ? Colour::dim : Colour::yellow, ending_text(result));
   if (result.error) lines += paragraph("!", Colour::red, result.error->message);
   for (const auto& warning : unmerged_work(result)) lines += paragraph("!", Colour::yellow, warning);
   return lines + labelled("  changed", result.changed_files) + labelled("  denied", result.denied);
@@ -201,8 +204,9 @@ std::string details_of(const Node& node) {
     lines += fmt::format("\n  Prompt\n{}", quoted(turn.prompt, Quote::prose));
     if (!turn.calls.empty()) lines += "\n  Tools\n";
     for (const auto& call : turn.calls) lines += call_line(call.title, call.status);
-    lines += turn.result ? fmt::format("\n  Result\n{}{}", quoted(turn.result->text, Quote::prose), facts_of(*turn.result))
-                         : fmt::format("\n  Still running\n{}", quoted(node.text, Quote::prose));
+    lines += turn.result
+                 ? fmt::format("\n  Result\n{}{}", quoted(turn.result->text, Quote::prose), facts_of(*turn.result))
+                 : fmt::format("\n  Still running\n{}", quoted(node.text, Quote::prose));
   }
   return lines;
 }

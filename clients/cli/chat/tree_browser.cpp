@@ -49,7 +49,8 @@ class TreeBrowser final : public Menu {
 
  private:
   std::vector<TreeRow> shown_rows() const {
-    return rows_of(top_, [&](const Node& node) { return folded_.contains(&node) ? decltype(node.children)() : node.children; });
+    return rows_of(
+        top_, [&](const Node& node) { return folded_.contains(&node) ? decltype(node.children)() : node.children; });
   }
 
   std::size_t place_in(const std::vector<TreeRow>& rows) const {

@@ -77,7 +77,8 @@ Lines progress_lines(const Chat& chat, ScreenSize room) {
   Lines lines;
   if (conversation.inbox.is_asking()) {
     const auto choices = conversation.inbox.choices();
-    for (const auto row : wrap(choices, room.columns - 1, Break::between_words)) lines.push_back(paint(Colour::bold, row));
+    for (const auto row : wrap(choices, room.columns - 1, Break::between_words))
+      lines.push_back(paint(Colour::bold, row));
   } else {
     if (auto row = chat.transcript.last_row(); !row.empty()) lines.push_back(std::move(row));
     lines.emplace_back();
