@@ -89,6 +89,7 @@ set_source_files_properties(clients/cli/chat/line_editor.cpp PROPERTIES
 
 add_executable(subagentd daemon/main.cpp)
 target_link_libraries(subagentd PRIVATE cli server)
+include(cmake/Install.cmake)
 
 if(SUBAGENTD_TESTS)
   find_package(doctest REQUIRED)

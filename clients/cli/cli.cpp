@@ -7,6 +7,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/setup.hpp"
+#include "cli/syntax.hpp"
 #include "cli/terminal.hpp"
 #include "protocol/messages/daemon_methods.hpp"
 
@@ -32,6 +33,33 @@ std::vector<std::string> shield_brackets(CLI::App& app, std::span<char*> argumen
   return shielded;
 }
 
+OptionSyntax syntax_of(const CLI::Option& option) {
+  OptionSyntax syntax{.name = option.get_single_name(),
+                      .description = option.get_description(),
+                      .is_positional = option.get_positional(),
+                      .is_required = option.get_required(),
+                      .repeats = option.get_expected_max() > 1};
+  for (const auto& letter : option.get_snames()) syntax.flags.push_back('-' + letter);
+  for (const auto& word : option.get_lnames()) syntax.flags.push_back("--" + word);
+  if (option.get_items_expected_max() == 0) return syntax;
+  // Such as "DIR" or "TEXT:{ask,edit}". CLI11 gives the choices in no other way.
+  const auto type = option.get_type_name();
+  syntax.value = type.substr(0, type.find(':'));
+  if (const auto start = type.find('{'); start != std::string::npos)
+    syntax.choices = CLI::detail::split(type.substr(start + 1, type.find('}') - start - 1), ',');
+  return syntax;
+}
+
+/// Less what --help hides.
+CommandSyntax syntax_of(const CLI::App& command) {
+  const auto is_shown = [](const auto* each) { return !each->get_group().empty(); };
+  CommandSyntax syntax{command.get_name(), command.get_description()};
+  syntax.needs_command = command.get_require_subcommand_min() > 0;
+  for (const auto* option : command.get_options(is_shown)) syntax.options.push_back(syntax_of(*option));
+  for (const auto* inner : command.get_subcommands(is_shown)) syntax.commands.push_back(syntax_of(*inner));
+  return syntax;
+}
+
 /// Holds what the options are parsed into, and what to do once they are.
 class CommandLine {
  public:
@@ -46,6 +74,7 @@ class CommandLine {
     add_relays();
     add_rpc();
     add_daemon_commands();
+    add_hidden_commands();
   }
 
   ExitCode run(std::span<char*> arguments) {
@@ -242,6 +271,14 @@ class CommandLine {
     command("stop", "Stop the daemon; running turns are stored as interrupted", [this] { return stop_daemon(host_); });
   }
 
+  /// For the files in packaging/.
+  void add_hidden_commands() {
+    command("__manual", "", [this] { return print_manual(syntax_of(app_)); }).group("");
+    command("__complete", "", [this] { return print_completions(host_, syntax_of(app_), words_); })
+        .group("")
+        ->add_option("words", words_);
+  }
+
   Host& host_;
   CLI::App app_{"Runs coding subagents in parallel, behind a local daemon.", "subagentd"};
   std::function<Outcome()> action_;
@@ -257,6 +294,7 @@ class CommandLine {
   ServeOptions serve_;
   std::int64_t idle_seconds_ = 0;
   bool watch_ = false;
+  std::vector<std::string> words_;
   std::string method_;
   std::string params_ = "{}";
 };
