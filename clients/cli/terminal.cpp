@@ -45,6 +45,11 @@ std::size_t columns_of(char32_t code) {
   return width < 0 ? 1 : static_cast<std::size_t>(width);
 }
 
+bool starts_with_closing_mark(std::string_view text) {
+  return !text.empty() &&
+         std::u32string_view(U"，。、；：！？）」』》").find(take_character(text).code) != std::u32string_view::npos;
+}
+
 /// After a failed read or write. Whoever shares the descriptor with us may have made it non-blocking.
 bool wait_if_busy(int descriptor, short events) {
   pollfd wanted{.fd = descriptor, .events = events};
@@ -164,7 +169,8 @@ std::vector<std::string_view> wrap(std::string_view line, std::size_t columns, B
       used += width;
       if (used > columns && end > 0) break;
       end = line.size() - rest.size();
-      if (code == ' ' || width == 2) word_end = end;  // Chinese has no spaces, and may be broken anywhere.
+      // Chinese has no spaces, and may be broken anywhere but before its punctuation.
+      if (code == ' ' || (width == 2 && !starts_with_closing_mark(rest))) word_end = end;
     }
     if (where == Break::between_words && end < line.size() && word_end > 0) end = word_end;
     rows.push_back(line.substr(0, end));

@@ -7,9 +7,9 @@
 #include "protocol/openrpc.hpp"
 #include "protocol/text.hpp"
 #include "server/event_relay.hpp"
+#include "server/overview_relay.hpp"
 #include "setup/download.hpp"
 #include "setup/jetbrains.hpp"
-#include "server/overview_relay.hpp"
 
 namespace subagentd {
 namespace {

@@ -73,7 +73,8 @@ def test_a_review_with_a_nested_approval_a_cancel_and_an_undo(world, scenario):
     assert chat.text().count("I will ask three agents.") == 1 and "─" not in chat.text()
 
 
-def test_the_tree_is_browsed_folded_and_acted_on_with_keys(world, scenario):
+def test_the_tree_is_browsed_folded_and_acted_on_with_keys(world, scenario, model):
+    model.on("", "I am told of the undo.")
     chat = Chat(world, script.REVIEW)
     chat.is_asked("fixer asks")
     chat.send("y")
@@ -106,7 +107,7 @@ def test_text_is_shown_as_it_streams_and_a_prompt_steers_the_turn(world, scenari
 
 def test_an_answer_that_broke_off_is_not_passed_off_as_part_of_the_next(world, model):
     model.on("go", in_turn(Stream([chunk(content="Wrong start\nof")]), "Right answer"))
-    Chat(world, "go").sees("^● Wrong start\n  of\n\n  That answer broke off.*\n\n● Right answer\n")
+    Chat(world, "go").sees("^● Wrong start\n  of\n\n  The answer above was given up.\n(.*\n)*● Right answer\n")
 
 
 def test_a_denial_carries_its_reason_and_a_wrong_answer_decides_nothing(world, scenario, model):
@@ -231,7 +232,7 @@ def test_the_agent_model_and_mode_are_chosen(world, scenario, model):
     chat.send("/next")
     chat.has_input("Echo the plan")
     chat.send(CTRL_U + "/mode")
-    chat.type(DOWN + DOWN + "\r")
+    chat.type(DOWN + "\r")
     chat.send("/model other")
     chat.sees("^  fixer · edit · other")
     chat.send(script.EDIT)
@@ -302,8 +303,8 @@ def test_chinese_takes_two_columns(world, model, locale):
     model.on("子任务", "ok")
     chat = Chat(world, "go", rows=12, columns=30, env={"LC_ALL": locale})
     chat.is_idle()
-    chat.sees("^● 这是一个很长的回答，这是一\n  个很长的回答，这是一个很长\n")
-    chat.sees("^  ├ ✓ 30 general: 子… .*\n    and 10 more")
+    chat.sees("^● 这是一个很长的回答，这是一\n  个很长的回答，这是一个很长\n  的回答，这是一个很长的回\n  答，")
+    chat.sees("^  └ ✓ 40 general: .*\n    and 10 more")
     chat.type("汉字" * 8 + LEFT)
     chat.has_input("汉字" * 6 + "汉\n  字汉字")
     chat.until(lambda: chat.emulator.cursor.x == 6)

@@ -26,11 +26,7 @@ Result<void> Chat::attach(const std::string& session_id) {
 
 void Chat::detach() {
   link.stop_following();
-  if (const auto* own = conversation.own()) {
-    choices.agent = own->info.agent;
-    choices.model = own->info.model;
-    choices.mode = own->info.mode;
-  }
+  choices = chosen();
   transcript.start_over();
   conversation = {};
 }
@@ -58,6 +54,16 @@ Result<void> Chat::choose(const RunOptions& changes) {
   if (changes.model) choices.model = changes.model;
   if (changes.mode) choices.mode = changes.mode;
   return {};
+}
+
+RunOptions Chat::chosen() const {
+  auto now = choices;
+  if (const auto* own = conversation.own()) {
+    now.agent = own->info.agent;
+    now.model = own->info.model;
+    now.mode = conversation.tree.numbered(0)->info.mode;
+  }
+  return now;
 }
 
 void Chat::stop(const AgentTree::Node& node) {

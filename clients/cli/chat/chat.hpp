@@ -34,6 +34,8 @@ struct Chat {
   Result<void> send(const std::string& prompt);
   /// Takes on those of the agent, model and mode that are set.
   Result<void> choose(const RunOptions& changes);
+  /// The agent, model and mode in use, as far as they are known.
+  RunOptions chosen() const;
   void stop(const AgentTree::Node& node);
 
   /// Tells the user of a failure.

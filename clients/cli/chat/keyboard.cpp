@@ -16,7 +16,6 @@ namespace {
 constexpr std::string_view paste_start = "\x1b[200~";
 constexpr std::string_view paste_end = "\x1b[201~";
 constexpr int rest_of_key_ms = 40;
-constexpr std::size_t longest_character = 4;
 
 std::string_view usual_form(std::string_view key) {
   static const std::map<std::string_view, std::string_view> forms{{"\n", keys::enter},
@@ -51,7 +50,7 @@ std::string_view usual_form(std::string_view key) {
 std::size_t key_length(std::string_view bytes) {
   if (!bytes.starts_with(keys::escape)) {
     const auto length = text::character_length(bytes);
-    return length == 0 && bytes.size() >= longest_character ? 1 : length;
+    return length == 0 && bytes.size() >= Key::longest_character ? 1 : length;
   }
   if (bytes.size() == 1) return 0;
   if (bytes[1] == '\x1b' || static_cast<unsigned char>(bytes[1]) > 0x7F) return 1;

@@ -20,6 +20,8 @@ inline constexpr std::string_view home = "\x01", left = "\x02", interrupt = "\x0
 
 /// A key that is not a character, or else text: one character, or all that was pasted.
 struct Key {
+  static constexpr std::size_t longest_character = 4;
+
   std::string bytes;
   bool is_text = false;
 

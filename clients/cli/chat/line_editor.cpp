@@ -26,8 +26,6 @@ constexpr std::pair<std::string_view, const char*> bindings[] = {
     {keys::right, "ed-next-char"},
     {keys::word_left, "ed-prev-word"},
     {keys::word_right, "em-next-word"},
-    {keys::home, "ed-move-to-beg"},
-    {keys::end, "ed-move-to-end"},
     {keys::up, "ed-prev-history"},
     {keys::down, "ed-next-history"},
     {line_above, "ed-prev-line"},
@@ -60,6 +58,7 @@ struct Library {
   FUNCTION(el_push);
   FUNCTION(el_wgets);
   FUNCTION(el_line);
+  FUNCTION(el_cursor);
   FUNCTION(el_insertstr);
   FUNCTION(el_deletestr);
   FUNCTION(history_init);
@@ -71,6 +70,10 @@ struct Library {
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
 int no_more_keys(EditLine* /*editor*/, wchar_t* /*key*/) { return 0; }
+
+int characters_in(std::string_view text) {
+  return static_cast<int>(std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }));
+}
 
 class Libedit final : public LineEditor {
  public:
@@ -97,9 +100,16 @@ class Libedit final : public LineEditor {
   }
 
   Result<void> take(const Key& key) override {
-    if (!key.is_text) {
+    if (key == keys::home) {  // libedit's own go to the ends of the whole text, and not of the line.
+      const auto before = before_cursor();
+      lib_.el_cursor(editor_, -characters_in(before.substr(before.rfind('\n') + 1)));
+    } else if (key == keys::end) {
+      const auto cursor = before_cursor().size();
+      const auto after = text().substr(cursor);
+      lib_.el_cursor(editor_, characters_in(after.substr(0, after.find('\n'))));
+    } else if (!key.is_text) {
       press(meaning_of(key.bytes));
-    } else if (key.bytes.size() > 4 && text().size() + key.bytes.size() > max_bytes) {
+    } else if (key.bytes.size() > Key::longest_character && text().size() + key.bytes.size() > max_bytes) {
       return failure(ErrorCode::too_large, "A prompt here has at most {} KiB. Put that in a file, and name it with #.",
                      max_bytes >> 10);
     } else {
@@ -111,9 +121,7 @@ class Libedit final : public LineEditor {
   void replace(std::size_t bytes, const std::string& text) override {
     if (bytes > 0) {
       const auto before = before_cursor();
-      const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-      const auto characters = std::ranges::count_if(before.substr(before.size() - bytes), starts_character);
-      lib_.el_deletestr(editor_, static_cast<int>(characters));
+      lib_.el_deletestr(editor_, characters_in(before.substr(before.size() - bytes)));
     }
     lib_.el_insertstr(editor_, text.c_str());
   }

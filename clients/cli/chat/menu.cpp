@@ -12,7 +12,10 @@ constexpr std::size_t page = 10;
 class Picker final : public Menu {
  public:
   Picker(std::string title, std::vector<Choice> choices, Action picked)
-      : title_(std::move(title)), all_(std::move(choices)), picked_(std::move(picked)) {}
+      : title_(std::move(title)), all_(std::move(choices)), picked_(std::move(picked)) {
+    const auto current = std::ranges::find_if(all_, &Choice::is_current);
+    if (current != all_.end()) selected_ = static_cast<std::size_t>(current - all_.begin());
+  }
 
   bool take(const Key& key) override {
     if (key == keys::enter && !shown_.empty()) {

@@ -15,6 +15,7 @@ struct Choice {
   std::string label;
   std::string detail;
   std::string value;
+  bool is_current = false;  ///< A picker opens on it.
 };
 
 /// The place in a list of `count` that a key leads to, if it is one that moves.

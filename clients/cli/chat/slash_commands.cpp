@@ -47,8 +47,10 @@ Menu::Action runner(Chat& chat, const std::string& prefix = "") {
 }
 
 /// The choice is given to `command` as its argument.
-Result<void> pick(Chat& chat, const std::string& command, std::vector<Choice> choices) {
+Result<void> pick(Chat& chat, const std::string& command, std::vector<Choice> choices,
+                  const std::optional<std::string>& current = std::nullopt) {
   if (choices.empty()) return failure(ErrorCode::not_found, "There is nothing to choose from.");
+  for (auto& choice : choices) choice.is_current = choice.value == current;
   chat.menu = make_picker(command, std::move(choices), runner(chat, command + ' '));
   return {};
 }
@@ -61,7 +63,7 @@ Result<void> choose_agent(Chat& chat, Argument name) {
     for (const auto& agent : list.agents) {
       if (agent.user_invocable) agents.push_back({agent.name, agent.description, agent.name});
     }
-    return pick(chat, "/agent", std::move(agents));
+    return pick(chat, "/agent", std::move(agents), chat.chosen().agent);
   });
 }
 
@@ -71,7 +73,7 @@ Result<void> choose_model(Chat& chat, Argument name) {
     std::vector<Choice> models;
     for (const auto& model : list.models)
       models.push_back({model, model == list.default_model ? "default" : "", model});
-    return pick(chat, "/model", std::move(models));
+    return pick(chat, "/model", std::move(models), chat.chosen().model);
   });
 }
 
@@ -86,7 +88,7 @@ Result<void> choose_mode(Chat& chat, Argument name) {
   std::vector<Choice> choices;
   for (std::size_t index = 0; index < modes.size(); ++index)
     choices.push_back({std::string(modes[index]), std::string(meanings[index]), std::string(modes[index])});
-  return pick(chat, "/mode", std::move(choices));
+  return pick(chat, "/mode", std::move(choices), std::string(name_of(chat.chosen().mode.value_or(Mode::ask))));
 }
 
 Result<void> browse_tree(Chat& chat, Argument name) {
@@ -172,7 +174,7 @@ Result<void> switch_session(Chat& chat, Argument id) {
     const auto facts = fmt::format("{}, {} ago", name_of(session.status), age_text(session.updated_ms));
     if (session.status != SessionStatus::idle) sessions.push_back({session.title, facts, session.session_id});
   }
-  return pick(chat, "/sessions", std::move(sessions));
+  return pick(chat, "/sessions", std::move(sessions), chat.conversation.id);
 }
 
 Result<void> quit(Chat& chat, Argument /*none*/) {

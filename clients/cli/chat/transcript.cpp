@@ -127,7 +127,7 @@ void Transcript::follow_text(const Delta& delta) {
   } else if (delta.restart) {
     if (text::trim(piece) == text::trim(prose_.source())) return;
     end_text();
-    say("That answer broke off. It begins again:");
+    say("The answer above was given up.");
   }
   const auto rows = prose_.add(piece);
   if (!rows.empty() || !prose_.last_row().empty()) write(Paragraph::prose, rows);
@@ -199,7 +199,8 @@ void Transcript::start_over() {
 std::string details_of(const Node& node) {
   auto lines = paragraph(" ", Colour::bold, fmt::format("{} {}", node.number, node.name())) +
                labelled("  session", {node.id}) + labelled("  model", {node.last_model});
-  if (node.info.reason) lines += labelled("  chosen because", {*node.info.reason});
+  if (node.info.reason && node.info.reason != node.info.title)
+    lines += labelled("  chosen because", {*node.info.reason});
   for (const auto& turn : node.turns) {
     lines += fmt::format("\n  Prompt\n{}", quoted(turn.prompt, Quote::prose));
     if (!turn.calls.empty()) lines += "\n  Tools\n";

@@ -36,11 +36,10 @@ Frame input_frame(LineEditor& editor, ScreenSize room) {
 
 std::string settings_text(const Chat& chat) {
   const auto* own = chat.conversation.own();
-  const auto& choices = chat.choices;
-  auto text = own != nullptr ? own->info.agent : choices.agent.value_or("main");
-  const auto model = own != nullptr ? own->info.model.value_or(own->last_model) : choices.model.value_or("");
-  const auto mode = own != nullptr ? chat.conversation.tree.numbered(0)->info.mode : choices.mode;
-  if (mode) text += fmt::format(" · {}", name_of(*mode));
+  const auto chosen = chat.chosen();
+  const auto model = chosen.model.value_or(own != nullptr ? own->last_model : "");
+  auto text = chosen.agent.value_or("");
+  if (chosen.mode) text += fmt::format(" · {}", name_of(*chosen.mode));
   if (!model.empty()) text += " · " + model;
   if (chat.conversation.usage.tokens() > 0) text += " · " + usage_text(chat.conversation.usage);
   return text;
