@@ -56,10 +56,14 @@ def test_a_review_with_a_nested_approval_a_cancel_and_an_undo(world, scenario):
     fixer = chat.number_of("fixer")
     chat.send(f"/stop {chat.number_of('explore')}")
     assert scenario.was_cancelled()
-    chat.sees(r"^  └ ✗ \d explore: Find every caller of parse  cancelled after(.|\n)*^● ## Review(.|\n)*changed: parser.py")
+    chat.sees(
+        r"^  └ ✗ \d explore: Find every caller of parse  cancelled after(.|\n)*^● ## Review(.|\n)*changed: parser.py"
+    )
 
     chat.send(f"/open {chat.number_of('code-reviewer')}")
-    chat.sees("chosen because: It reviews code.\n\n  Prompt\n  │ Check parser.py for faults\n\n  Tools\n  ✓ Read parser.py")
+    chat.sees(
+        "chosen because: It reviews code.\n\n  Prompt\n  │ Check parser.py for faults\n\n  Tools\n  ✓ Read parser.py"
+    )
     chat.sees(f"Result\n  │ {script.REVIEWED}")
     chat.send(f"/diff {fixer}")
     chat.sees(r"Changed by fixer(.|\n)*│ \+    return text.strip")
@@ -263,7 +267,9 @@ def test_lines_are_edited_and_remembered(world, scenario, model):
     assert model.requests[0].prompt == "Echo 解器!\nA second\nthird"
     chat.send("Echo last")
     chat.is_idle(2)
-    chat.send(" Echo secret")
+    model.on(" secret", "ok")
+    chat.send(" secret")
+    chat.is_idle(3)
     chat.leave()
     assert stat.S_IMODE((world.data / "chat-history").stat().st_mode) == 0o600
 
@@ -395,7 +401,12 @@ def test_ctrl_z_goes_to_the_shell_and_fg_comes_back(world):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["--session", "ses_x"], "ses_x"), (["--agent", "x"], '"x"'), (["-c"], "no session"), (["--workspace", "x"], "/x")],
+    [
+        (["--session", "ses_x"], "ses_x"),
+        (["--agent", "x"], '"x"'),
+        (["-c"], "no session"),
+        (["--workspace", "x"], "/x"),
+    ],
 )
 def test_a_bad_start_names_its_cause(world, arguments, cause):
     screen = Screen(world, "chat", *arguments, columns=300)

@@ -58,7 +58,9 @@ def test_the_packaged_program_works_and_its_manual_has_no_broken_link(usr, world
     assert stat.S_IMODE((usr / "bin/subagentd").stat().st_mode) == 0o755
     assert 'ExecStart="/usr/bin/subagentd" serve' in (usr / "share/systemd/user/subagentd.service").read_text()
     pages = list((usr / "share/doc/subagentd/docs").glob("*.md"))
-    links = [(page, link) for page in pages for link in re.findall(r"\]\(((?:\.\./protocol/)?[\w.-]+)[)#]", page.read_text())]
+    links = [
+        (page, link) for page in pages for link in re.findall(r"\]\(((?:\.\./protocol/)?[\w.-]+)[)#]", page.read_text())
+    ]
     assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 
@@ -67,7 +69,9 @@ def test_cmake_installs_under_any_prefix(tmp_path):
     output_of("cmake", "--install", Path(BINARY).parent, "--prefix", prefix)
     assert output_of(prefix / "bin/subagentd", "--version") == output_of(BINARY, "--version")
     assert f'ExecStart="{prefix}/bin/subagentd" serve' in (prefix / "share/systemd/user/subagentd.service").read_text()
-    assert (prefix / "share/man/man1/subagentd.1").is_file() and (prefix / "share/zsh/site-functions/_subagentd").is_file()
+    assert (prefix / "share/man/man1/subagentd.1").is_file() and (
+        prefix / "share/zsh/site-functions/_subagentd"
+    ).is_file()
 
 
 def test_the_man_page_and_the_completions_have_all_that_help_has(usr):
