@@ -88,6 +88,7 @@ class Behaviour:
         editor.go_to("Read parser.py")
         editor.press("\r")
         editor.wait_until(lambda shown: shown.count("Splits a line") == 3)  # With the file and the approval.
+        editor.see("│ path: parser.py")
         editor.press("zczc")
         editor.see("▸ ✓ code-reviewer", without=["chosen by"])
         editor.go_to("coordinator")
@@ -175,6 +176,12 @@ class Behaviour:
         editor.press("uu")
         assert editor.evaluate("getline(1, '$')") == script.BEFORE.splitlines()
         editor.see("1 waiting")
+
+    def test_any_other_approval_shows_the_calls_arguments(self, editor, world):
+        world.write(".env", "A=1\n")
+        world.model.on("Pry", call("read", path=".env", limit=7), "Over.")
+        editor.say("Pry")
+        editor.see("ga allow", "│ limit: 7", "│ path: .env")
 
     def test_a_question_takes_an_option_or_any_text(self, editor):
         editor.say(script.QUESTION)

@@ -45,6 +45,13 @@ function Lines:quote(body, group)
   end
 end
 
+---@param input? table A call's arguments.
+function Lines:arguments(input)
+  for name, value in vim.spairs(input or {}) do
+    self:quote(name .. ": " .. (type(value) == "string" and value or vim.json.encode(value)))
+  end
+end
+
 ---@param diff string Unified text.
 function Lines:diff(diff)
   local groups = { ["+"] = "Added", ["-"] = "Removed", ["@"] = "Dim" }

@@ -79,6 +79,7 @@ function draw.tool(lines, item, width)
   if item.open and item.diff then
     lines:diff(item.diff)
   elseif item.open then
+    lines:arguments(item.input)
     lines:quote(item.text, "Dim")
   end
 end
@@ -219,8 +220,12 @@ function M.request(request)
   if request.beyond then
     lines:paragraph(request.beyond == "network" and "It gets the network." or "It runs with no sandbox.", "Error")
   end
-  lines:quote(request.question or request.command or "")
-  lines:diff(request.diff or "")
+  if request.question or request.command or request.diff then
+    lines:quote(request.question or request.command or "")
+    lines:diff(request.diff or "")
+  else
+    lines:arguments(request.input) -- The title may be cut, and a host says nothing of what is sent to it.
+  end
   for _, option in ipairs(request.options or {}) do
     lines:add({ "  - ", "Dim" }, { text.one_line(option) })
   end

@@ -10,6 +10,7 @@ local KEPT_OUTPUT_BYTES = 4000
 ---@field title? string
 ---@field status? string
 ---@field path? string
+---@field input? table
 ---@field diff? string
 ---@field event? table
 ---@field child? subagentd.Node
@@ -165,7 +166,7 @@ on["message.completed"] = function(tree, node, event)
 end
 
 on["tool.started"] = function(tree, node, event)
-  local call = { kind = "tool", title = event.title, status = "running", path = event.path }
+  local call = { kind = "tool", title = event.title, status = "running", path = event.path, input = event.input }
   node.calls[event.toolCallId] = tree:append(node, call)
 end
 
@@ -186,6 +187,7 @@ end
 
 on["approval.requested"] = function(tree, node, event)
   node.asking = node.asking + 1
+  event.input = vim.tbl_get(node.calls, event.toolCallId, "input")
   table.insert(tree.requests, event)
 end
 on["question.asked"] = on["approval.requested"]

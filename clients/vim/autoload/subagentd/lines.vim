@@ -34,6 +34,13 @@ export def Quote(page: dict<any>, body: string, group = '')
   endfor
 enddef
 
+# Those of a call.
+export def Arguments(page: dict<any>, input: dict<any>)
+  for name in input->keys()->sort()
+    Quote(page, name .. ': ' .. (type(input[name]) == v:t_string ? input[name] : json_encode(input[name])))
+  endfor
+enddef
+
 export def Diff(page: dict<any>, diff: string)
   const all = text.Lines(diff)
   const has_header = len(all) > 2 && all[0] =~ '^--- ' && all[1] =~ '^+++ '

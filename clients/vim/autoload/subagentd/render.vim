@@ -71,6 +71,7 @@ def Tool(page: dict<any>, item: dict<any>)
   if item.open && item->get('diff', '') != ''
     lines.Diff(page, item.diff)
   elseif item.open
+    lines.Arguments(page, item->get('input', {}))
     lines.Quote(page, item.text, 'Dim')
   endif
 enddef
@@ -207,8 +208,12 @@ export def Request(request: dict<any>): list<dict<any>>
   if request->has_key('beyond')
     lines.Paragraph(page, request.beyond == 'network' ? 'It gets the network.' : 'It runs with no sandbox.', 'Error')
   endif
-  lines.Quote(page, request->get('question', request->get('command', '')))
-  lines.Diff(page, request->get('diff', ''))
+  if request->has_key('question') || request->has_key('command') || request->has_key('diff')
+    lines.Quote(page, request->get('question', request->get('command', '')))
+    lines.Diff(page, request->get('diff', ''))
+  else
+    lines.Arguments(page, request.input)  # The title may be cut, and a host says nothing of what is sent to it.
+  endif
   for option in request->get('options', [])
     lines.Add(page, [['  - ', 'Dim'], [text.OneLine(option), '']])
   endfor

@@ -86,7 +86,9 @@ enddef
 
 def FollowCall(tree: dict<any>, node: dict<any>, event: dict<any>)
   if !node.calls->has_key(event.toolCallId)
-    node.calls[event.toolCallId] = Append(tree, node, {kind: 'tool', status: 'running', path: event->get('path', '')})
+    node.calls[event.toolCallId] = Append(tree, node, {
+      kind: 'tool', status: 'running', path: event->get('path', ''), input: event->get('input', {}),
+    })
   endif
   final item = node.calls[event.toolCallId]
   item.title = event->get('title', item.title)
@@ -128,6 +130,7 @@ def Change(tree: dict<any>, node: dict<any>, event: dict<any>)
     Append(tree, node, {kind: 'result', event: event})
   elseif type == 'approval.requested' || type == 'question.asked'
     node.asking += 1
+    event.input = node.calls->get(event.toolCallId, {})->get('input', {})
     tree.requests->add(event)
   elseif type == 'approval.resolved' || type == 'question.answered'
     Settle(tree, node, event)
