@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/connection.hpp"
+#include "cli/keyboard.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
 #include "cli/tree_rows.hpp"
@@ -91,6 +92,19 @@ Frame frame_of(const Overview& overview) {
   return {std::move(lines)};
 }
 
+/// False if the user wants to leave.
+bool take_keys(Keyboard& keyboard, LiveArea& area) {
+  std::vector<Key> pressed;
+  if (!keyboard.read(pressed)) return false;
+  for (const auto& key : pressed) {
+    if (key == keys::interrupt || key.bytes == "q") return false;
+    if (key != keys::suspend) continue;
+    area.erase();
+    keyboard.suspend();
+  }
+  return true;
+}
+
 }  // namespace
 
 Outcome watch_daemon(Host& host, const CommonOptions& common) {
@@ -112,17 +126,21 @@ Outcome watch_daemon(Host& host, const CommonOptions& common) {
   if (auto watching = (*connection)->call(WatchDaemon()); !watching) return failure(watching.error());
 
   LiveArea area;
+  std::optional<Keyboard> keyboard;  // An echoed key would move the cursor from under the area.
+  if (draws && isatty(STDIN_FILENO) != 0) keyboard.emplace();
   while (shown) {
     if (*shown) area.draw(frame_of(**shown));
     const bool spins = *shown && !(*shown)->trees.empty();
     // Standard output is there for its hang-up alone, as when `head` has had enough.
-    std::array<pollfd, 4> inputs{{{(*connection)->descriptor(), POLLIN},
+    std::array<pollfd, 5> inputs{{{(*connection)->descriptor(), POLLIN},
                                   {stop_signals, POLLIN},
                                   {STDOUT_FILENO, 0},
-                                  {resizes.descriptor(), POLLIN}}};
+                                  {resizes.descriptor(), POLLIN},
+                                  {keyboard ? STDIN_FILENO : -1, POLLIN}}};
     poll(inputs.data(), inputs.size(), spins ? static_cast<int>(frame_time.count()) : -1);
     if (inputs[1].revents != 0 || inputs[2].revents != 0) return ExitCode::success;
     if (inputs[3].revents != 0) read_signal(resizes.descriptor());
+    if (inputs[4].revents != 0 && !take_keys(*keyboard, area)) return ExitCode::success;
     if (inputs[0].revents == 0) continue;
     if (auto received = (*connection)->receive(); !received) shown = failure(received.error());
   }

@@ -155,6 +155,17 @@ def test_what_is_being_typed_never_answers_an_approval(world, scenario, model):
     assert not (world.workspace / "made").exists()
 
 
+def test_an_approval_does_not_cut_into_a_paste(world, scenario, model):
+    model.on("later", lambda _: scenario.gate.wait() and call("bash", command="touch made"), "ok")
+    chat = Chat(world, "later")
+    chat.type("\x1b[200~y")
+    scenario.gate.set()
+    chat.sees("1 waiting for you$")
+    chat.type("es\rno\x1b[201~")
+    chat.has_input("yes\n  no")
+    assert "Allow?" not in chat.text()
+
+
 def test_half_an_answer_is_dropped_when_another_client_answers(world, scenario):
     chat = Chat(world, script.COMMAND)
     chat.is_asked("touch built")
@@ -367,6 +378,20 @@ def test_a_daemon_that_was_stopped_stays_so_until_it_is_needed(world, scenario):
     chat.sees("not connected")
     chat.send("Echo from here")
     chat.sees("Heard: Echo from here")
+
+
+def test_a_chat_that_fell_far_behind_catches_up(world, scenario, model):
+    flood = [chunk(content="x" * (64 << 10))] * 100
+    model.on("root", task("flood"), script.EDITED)
+    model.on("flood", Stream([chunk(content="begun"), scenario.gate, *flood, chunk("stop")]))
+    chat = Chat(world, "root")
+    chat.sees("begun")
+    chat.process.send_signal(signal.SIGSTOP)
+    scenario.gate.set()
+    model.wait_for("root", 2)
+    chat.process.send_signal(signal.SIGCONT)
+    chat.is_idle()
+    assert chat.text().count("› root") == chat.text().count(script.EDITED) == 1
 
 
 def test_a_prompt_that_is_refused_stays_in_the_input(world, scenario):

@@ -79,6 +79,7 @@ def test_the_screen_follows_every_tree(world, scenario):
         f"{review}  main › coordinator › fixer asks: Edit parser.py\n{question}  main asks: Which separator\\?\n"
     )
     screen.sees(f"{world.workspace}\n. main: {script.REVIEW}\n├ . coordinator: .*\n│ └ . fixer: .*  waiting for you\n")
+    screen.type("stray\r\r")
     for session in (review, question):
         client.call("session/cancel", sessionId=session)
     screen.sees(r"\ANothing is running.\Z")

@@ -39,11 +39,9 @@ class ChatLoop {
   void draw() {
     auto& inbox = chat_.conversation.inbox;
     // Nothing is asked in the middle of the user's typing, whose next keys would answer it.
-    const bool can_ask = chat_.link.is_current() && !chat_.menu && chat_.editor->text().empty();
-    if (const auto asking = can_ask ? inbox.ask_next() : std::nullopt) {
-      Keyboard::discard();
-      chat_.transcript.ask(*asking);
-    }
+    const bool can_ask =
+        chat_.link.is_current() && !chat_.menu && chat_.editor->text().empty() && !keyboard_.has_more();
+    if (const auto asking = can_ask ? inbox.ask_next() : std::nullopt) chat_.transcript.ask(*asking);
     area_.draw(frame_of(chat_), chat_.transcript.take());
 
     drawn_at_ = Clock::now();

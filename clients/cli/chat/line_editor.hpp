@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "cli/chat/keyboard.hpp"
+#include "cli/keyboard.hpp"
 #include "protocol/error.hpp"
 
 namespace subagentd::cli::chat {

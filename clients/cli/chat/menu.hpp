@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cli/agent_tree.hpp"
-#include "cli/chat/keyboard.hpp"
+#include "cli/keyboard.hpp"
 #include "cli/live_area.hpp"
 #include "cli/terminal.hpp"
 

@@ -1,4 +1,4 @@
-#include "cli/chat/keyboard.hpp"
+#include "cli/keyboard.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include "cli/terminal.hpp"
 #include "protocol/text.hpp"
 
-namespace subagentd::cli::chat {
+namespace subagentd::cli {
 namespace {
 
 constexpr std::string_view paste_start = "\x1b[200~";
@@ -68,9 +68,9 @@ Key paste_of(std::string_view bytes) {
   return {harmless(text::replace_all(text::replace_all(bytes, "\r\n", "\n"), "\r", "\n")), true};
 }
 
-bool more_is_coming() {
+bool input_comes_within(int milliseconds) {
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
-  return poll(&input, 1, rest_of_key_ms) > 0;
+  return poll(&input, 1, milliseconds) > 0;
 }
 
 }  // namespace
@@ -94,7 +94,7 @@ bool Keyboard::read(std::vector<Key>& pressed) {
       continue;
     }
     auto length = key_length(rest);
-    if (length == 0 && more_is_coming()) break;
+    if (length == 0 && input_comes_within(rest_of_key_ms)) break;
     if (length == 0) length = rest.starts_with(keys::escape) ? rest.size() : 1;
     pressed.push_back(key_of(rest.substr(0, length)));
     rest.remove_prefix(length);
@@ -105,7 +105,7 @@ bool Keyboard::read(std::vector<Key>& pressed) {
   return !bytes.empty();
 }
 
-void Keyboard::discard() { tcflush(STDIN_FILENO, TCIFLUSH); }
+bool Keyboard::has_more() const { return !unread_.empty() || input_comes_within(0); }
 
 void Keyboard::suspend() {
   give_back();
@@ -127,4 +127,4 @@ void Keyboard::give_back() const {
   tcsetattr(STDIN_FILENO, TCSANOW, &usual_);
 }
 
-}  // namespace subagentd::cli::chat
+}  // namespace subagentd::cli

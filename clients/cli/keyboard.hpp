@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-namespace subagentd::cli::chat {
+namespace subagentd::cli {
 
 /// Terminals send an arrow or Home in several ways. Each comes out as the Emacs key that does the same.
 namespace keys {
@@ -41,8 +41,8 @@ class Keyboard {
 
   /// Call it when there is something to read. Text is harmless. False if the terminal has gone.
   bool read(std::vector<Key>& pressed);
-  /// Forgets what has been typed and not read.
-  static void discard();
+  /// Whether something has been typed that `read` has not given yet.
+  bool has_more() const;
   /// Goes back to the shell until it resumes us.
   void suspend();
 
@@ -54,4 +54,4 @@ class Keyboard {
   std::string unread_;  ///< The start of a key or a paste.
 };
 
-}  // namespace subagentd::cli::chat
+}  // namespace subagentd::cli
