@@ -381,7 +381,7 @@ def test_a_daemon_that_was_stopped_stays_so_until_it_is_needed(world, scenario):
 
 
 def test_a_chat_that_fell_far_behind_catches_up(world, scenario, model):
-    flood = [chunk(content="x" * (64 << 10))] * 100
+    flood = [chunk(content="x" * (64 << 10))] * 32  # Four events hold it, so twice what the daemon keeps.
     model.on("root", task("flood"), script.EDITED)
     model.on("flood", Stream([chunk(content="begun"), scenario.gate, *flood, chunk("stop")]))
     chat = Chat(world, "root")
