@@ -31,6 +31,8 @@ def ide(closed_ide, world):
 
 
 def test_a_parallel_review_with_a_nested_approval_a_cancel_and_an_undo(ide, scenario):
+    ide.see("Mode", "[ask]")
+    ide.see("Model", "[scripted]")
     ide.photograph("welcome")
     ide.send(script.REVIEW)
     ide.see("Subagents", f"  code-reviewer, Check parser.py for faults, {script.REVIEWED}")
@@ -358,6 +360,12 @@ def test_a_missing_program_is_named_and_the_prompt_is_kept(closed_ide, world):
     ide.order("open")
     ide.send(script.ECHO)
     ide.see("Transcript", "Heard: Echo")
+
+
+def test_settings_that_give_no_model_are_pointed_out_at_once(closed_ide, world):
+    world.settings("model: nowhere/none")
+    closed_ide.open(world)
+    closed_ide.see("Report", "nowhere")
 
 
 def test_refusals_name_their_cause_and_lose_nothing(ide, world):

@@ -1,4 +1,5 @@
 import com.sun.source.tree.CompilationUnitTree;
+import com.sun.source.tree.MemberSelectTree;
 import com.sun.source.tree.Tree;
 import com.sun.source.util.JavacTask;
 import com.sun.source.util.TreePath;
@@ -14,6 +15,7 @@ import javax.lang.model.element.Element;
 import javax.lang.model.element.Modifier;
 import javax.lang.model.element.PackageElement;
 import javax.lang.model.element.TypeElement;
+import javax.lang.model.type.DeclaredType;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.JavaFileObject;
@@ -79,6 +81,16 @@ final class CheckGlue extends TreePathScanner<Void, Void> {
       uses.add(describe(used));
     }
     return super.scan(tree, nothing);
+  }
+
+  /** In a chain of calls, a receiver's type is linked against without ever being named. */
+  @Override
+  public Void visitMemberSelect(MemberSelectTree select, Void nothing) {
+    var receiver = Trees.instance(task).getTypeMirror(new TreePath(getCurrentPath(), select.getExpression()));
+    if (receiver instanceof DeclaredType type && isPlatforms(type.asElement())) {
+      uses.add(describe(type.asElement()));
+    }
+    return super.visitMemberSelect(select, nothing);
   }
 
   private boolean isPlatforms(Element element) {

@@ -16,7 +16,7 @@ KEYS = {" ": "SPACE", "@": "SHIFT+2", "#": "SHIFT+3", "/": "SLASH", ".": "PERIOD
 class Window:
     def __init__(self, *java_options):
         self.xvfb = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x900x24", "-nolisten", "tcp"],
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "1000x900x24", "-nolisten", "tcp", "-r"],  # No key repeats.
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,

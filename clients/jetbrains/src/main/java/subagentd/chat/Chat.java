@@ -26,6 +26,7 @@ public final class Chat implements Daemon.Listener {
   private volatile String program;
   private Subscription subscription;
   private Session shown;
+  private Json defaults = Json.of();
   private Report report;
   private Outage outage;
   private CompletableFuture<?> lastSending = CompletableFuture.completedFuture(null);
@@ -85,6 +86,11 @@ public final class Chat implements Daemon.Listener {
     onChange.run();
   }
 
+  /** The {@code mode} and {@code model} that a new session gets unless others are chosen, where they are known. */
+  public Json defaults() {
+    return defaults;
+  }
+
   /** Null while all is well. */
   public Outage outage() {
     return outage;
@@ -107,6 +113,7 @@ public final class Chat implements Daemon.Listener {
     follow(rootId);
     ide.setSetting(sessionSetting(), rootId);
     setReport(null);
+    survey();
   }
 
   /** Sets the root's {@code agent}, {@code mode} or {@code model}. */
@@ -167,6 +174,7 @@ public final class Chat implements Daemon.Listener {
     outage = null;
     files.connected();
     subscription.renew();
+    survey();
     onChange.run();
   }
 
@@ -191,6 +199,15 @@ public final class Chat implements Daemon.Listener {
     builder.environment().putAll(ide.environment());
     // Not the project, where a relative entry of PATH would find a stranger's program.
     return builder.directory(ide.workspace().getRoot().toFile());
+  }
+
+  private void survey() {
+    if (daemon.isConnected()) {
+      daemon.call("setup/survey", "workspace", ide.workspace().toString()).thenAccept(survey -> {
+        defaults = survey;
+        setReport(survey.has("model") || report != null ? report : Report.problem(survey.text("explanation")));
+      });
+    }
   }
 
   private String sessionSetting() {

@@ -22,14 +22,22 @@ final class Options {
   }
 
   void refresh() {
-    String modelName = Objects.requireNonNullElse(root().model(), "model");
+    String modelName = currentModel();
     agent.button.setText(root().agent());
-    mode.button.setText(Objects.requireNonNullElse(root().mode(), "mode"));
+    mode.button.setText(currentMode());
     model.button.setText(modelName.substring(modelName.lastIndexOf('/') + 1));
   }
 
   private Session root() {
     return chat.tree().root();
+  }
+
+  private String currentMode() {
+    return Objects.requireNonNullElse(root().mode(), chat.defaults().text("mode", "mode"));
+  }
+
+  private String currentModel() {
+    return Objects.requireNonNullElse(root().model(), chat.defaults().text("model", "model"));
   }
 
   private CompletableFuture<List<Choice>> agents() {
@@ -40,7 +48,7 @@ final class Options {
   }
 
   private CompletableFuture<List<Choice>> modes() {
-    String current = root().mode();
+    String current = currentMode();
     return CompletableFuture.completedFuture(List.of(
         choice("mode", "read-only", "Changes nothing", current),
         choice("mode", "ask", "Asks before edits and commands", current),
@@ -50,7 +58,7 @@ final class Options {
 
   private CompletableFuture<List<Choice>> models() {
     return chat.callOnWorkspace("model/list").thenApply(reply -> reply.texts("models").stream()
-        .map(name -> choice("model", name, name.equals(reply.text("default")) ? "default" : "", root().model()))
+        .map(name -> choice("model", name, name.equals(reply.text("default")) ? "default" : "", currentModel()))
         .toList());
   }
 

@@ -62,7 +62,7 @@ final class Connection {
           deliver(() -> onMessage.accept(message));
         }
       }
-      String said = complaint.completeOnTimeout("", 1, TimeUnit.SECONDS).join().strip();
+      String said = complaint.completeOnTimeout("", 5, TimeUnit.SECONDS).join().strip();
       return said.isEmpty() ? "The connection to the daemon was closed." : said;
     } catch (IOException failure) {
       return failure.getMessage();
