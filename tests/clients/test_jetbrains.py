@@ -31,7 +31,6 @@ def ide(closed_ide, world):
 
 
 def test_a_parallel_review_with_a_nested_approval_a_cancel_and_an_undo(ide, scenario):
-    ide.see("Mode", "[ask]")
     ide.see("Model", "[scripted]")
     ide.photograph("welcome")
     ide.send(script.REVIEW)

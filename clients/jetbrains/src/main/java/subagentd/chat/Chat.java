@@ -66,8 +66,9 @@ public final class Chat implements Daemon.Listener {
     return shown;
   }
 
+  /** The screen may be a frame behind, so one of another tree is ignored. */
   public void show(Session session) {
-    shown = session;
+    shown = tree().sessions().contains(session) ? session : shown;
     onChange.run();
   }
 

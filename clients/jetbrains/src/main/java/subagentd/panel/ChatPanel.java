@@ -14,6 +14,7 @@ import subagentd.chat.Inbox;
 import subagentd.model.Ask;
 import subagentd.model.Session;
 import subagentd.model.Status;
+import subagentd.model.Tree;
 import subagentd.text.Tone;
 
 /**
@@ -36,6 +37,7 @@ public final class ChatPanel extends JPanel {
   private final Banner banner;
   private final AskCard askCard;
   private final Composer composer;
+  private Tree drawnTree;
   private boolean wasAsking;
   private Session busyRoot;
 
@@ -89,8 +91,13 @@ public final class ChatPanel extends JPanel {
 
   private void refresh() {
     if (chat.isReplaying()) {
+      if (chat.tree() != drawnTree) {
+        // Their buttons would seem to be for the session that was left.
+        List.of(tree.view, sessionBar.view, askCard.view).forEach(view -> view.setVisible(false));
+      }
       return;
     }
+    drawnTree = chat.tree();
     topBar.refresh();
     tree.refresh();
     sessionBar.refresh();
