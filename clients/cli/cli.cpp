@@ -71,6 +71,8 @@ class CommandLine {
     add_agents();
     add_permissions();
     add_setup();
+    query(app_, "mcp", "List the MCP servers and their tools; exit 1 if one has failed",
+          [this] { return list_mcp_servers(host_, common_); });
     add_relays();
     add_rpc();
     add_daemon_commands();

@@ -86,6 +86,7 @@ Outcome import_agent(Host& host, const CommonOptions& common, const AgentOptions
 
 Outcome trust_workspace(Host& host, const CommonOptions& common, const TrustOptions& options);
 Outcome explain_call(Host& host, const CommonOptions& common, const ExplainOptions& options);
+Outcome list_mcp_servers(Host& host, const CommonOptions& common);
 
 Outcome show_status(Host& host, const CommonOptions& common);
 Outcome watch_daemon(Host& host, const CommonOptions& common);

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "catalog/tool_fields.hpp"
+#include "config/mcp_definition.hpp"
 #include "platform/files.hpp"
 #include "protocol/text.hpp"
 
@@ -112,9 +113,14 @@ Parsed<void> mcp_servers(const Yaml& value, const Source& source, Agent& agent) 
     std::ranges::move(split_at_commas(item.scalar), std::back_inserter(named));
     for (const auto& server : item.children) {
       if (server.kind != Yaml::Kind::map || server.key.empty()) return server.problem("needs a `command` or a `url`.");
+      const auto unknown = source.dialect == Dialect::ours ? UnknownKeys::refuse : UnknownKeys::note;
+      if (const auto read = read_mcp_definition(server, source.path, unknown); !read)
+        return tl::unexpected(read.error());
       defined.children.push_back(server);
     }
   }
+  if (defined.children.size() > max_mcp_servers_in_file)
+    return value.problem(fmt::format("has more than {} servers.", max_mcp_servers_in_file));
   if (!defined.children.empty()) agent.mcp_servers = json_text(defined);
   if (source.dialect != Dialect::ours || value.kind == Yaml::Kind::map || value.kind == Yaml::Kind::null) return {};
 

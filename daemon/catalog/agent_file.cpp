@@ -5,6 +5,8 @@
 #include "catalog/agent_fields.hpp"
 #include "catalog/tool_fields.hpp"
 #include "catalog/verdent.hpp"
+#include "permission/mcp_names.hpp"
+#include "protocol/json/value.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::catalog {
@@ -194,11 +196,17 @@ class AgentReader {
     if (agent_.description.empty() && agent_.mode != AgentMode::primary) {
       notes_.warn(1, "Add a `description`: it is how a model knows when to use this agent.");
     }
-    if (agent_.mcp_servers) {
-      notes_.warn(document_.find(Key::mcp)->line, "Servers that an agent's file defines are not started.");
-    }
+    if (agent_.mcp_servers) check_own_servers(JsonDocument::parse(*agent_.mcp_servers).value_or(JsonDocument()).root());
     if (!agent_.knowledge.empty() && agent_.tools.access_to("knowledge") == permission::Access::deny) {
       notes_.warn(document_.find(Key::knowledge)->line, "Add `knowledge` to `tools`, or the agent cannot search this.");
+    }
+  }
+
+  void check_own_servers(Json servers) {
+    for (const auto& [name, server] : servers.members()) {
+      if (permission::denial_of_server(agent_.tools, name) == nullptr) continue;
+      notes_.warn(document_.find(Key::mcp)->line, "Add `{}*` to `tools`, or the agent cannot use this server.",
+                  permission::mcp_prefix(name));
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "config/mcp_files.hpp"
 #include "config/rules_yaml.hpp"
 #include "platform/files.hpp"
 #include "platform/http.hpp"
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
 constexpr auto setting_names =
-    names("model", "providers", "aliases", "mode", "permission", "limits", "websearch", "sandbox");
+    names("model", "providers", "aliases", "mode", "permission", "limits", "websearch", "sandbox", "mcp");
 
 struct LimitField {
   std::int64_t Limits::* member;
@@ -75,6 +76,7 @@ Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& 
     return for_each_entry(entry, [&](const Yaml& item) { return read_limit(item, settings.limits); });
   if (*key == "websearch") return read_web_search(entry, settings.web_search.emplace());
   if (*key == "sandbox") return read_sandbox(entry, settings.sandbox);
+  if (*key == "mcp") return assign(settings.mcp_servers, read_mcp_setting(entry, file));
   return read_model_setting(*key, entry, settings.models);
 }
 
@@ -121,6 +123,11 @@ bool tighten(Settings& settings, const Settings& wanted) {
 /// A cloned repository's restrictions always count. Whatever else it sets waits for trust.
 Parsed<void> read_project_setting(const Yaml& entry, const std::string& file, Settings& settings, Trust& trust) {
   if (same_name(entry.key, "permission")) return read_rules(entry, file, settings.project_rules);
+  if (same_name(entry.key, "mcp")) {
+    auto read = read_setting(entry, file, settings);
+    for (auto& server : settings.mcp_servers) server.submit_to(trust);
+    return read;
+  }
   auto wanted = settings;
   if (auto read = read_setting(entry, file, wanted); !read) return read;
   const bool only_bounds = entry.key_among(names("mode", "limits", "sandbox")).has_value();
@@ -137,6 +144,7 @@ Result<Settings> load_settings(const Environment& env, std::string_view workspac
   auto read = read_file(user_file, [&](const Yaml& entry) { return read_setting(entry, user_file, settings); });
 
   trust.guard(settings.user_rules);
+  auto users_servers = std::exchange(settings.mcp_servers, {});
   const auto project_file = files::join(locations::project_folder(workspace), "config.yaml");
   if (read && trust.may_follow(project_file)) {
     read = read_file(project_file,
@@ -145,6 +153,8 @@ Result<Settings> load_settings(const Environment& env, std::string_view workspac
   }
   if (read) read = add_environment_providers(env, settings.models, settings.warnings);
   if (!read) return failure(read.error());
+  std::ranges::move(load_mcp_files(workspace, trust, settings.warnings), std::back_inserter(settings.mcp_servers));
+  std::ranges::move(users_servers, std::back_inserter(settings.mcp_servers));
   if (settings.web_search) settings.web_search->key = text::trim(env[settings.web_search->api_key_env]);
   return settings;
 }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/environment.hpp"
+#include "config/mcp_definition.hpp"
 #include "config/providers.hpp"
 #include "config/trust.hpp"
 #include "permission/rules.hpp"
@@ -48,6 +49,7 @@ struct Settings {
   Limits limits;
   SandboxSettings sandbox;
   std::optional<WebSearch> web_search;
+  std::vector<McpDefinition> mcp_servers;  ///< The project's first. Those that do not count are here too.
   std::vector<std::string> warnings;
 };
 

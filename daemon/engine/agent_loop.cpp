@@ -70,6 +70,7 @@ Ending ending_of(ModelReply::End end) {
 Task<Ending> run_agent_loop(const Turn& turn) {
   if (auto ending = co_await run_errands(turn)) co_return std::move(*ending);
 
+  co_await turn.toolbox->add_mcp_tools(turn);
   const auto instructions = instructions_for(turn);
   RepeatedFailures failures;
   int repairs = 0;

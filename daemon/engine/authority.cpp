@@ -54,6 +54,7 @@ bool is_within_any(std::string_view path, const auto& folders) {
 }  // namespace
 
 Effect effect_of(const tools::Tool& tool) {
+  if (tool.mcp) return Effect::mcp;
   switch (tool.kind) {
     case ToolKind::read:
     case ToolKind::search: return Effect::read;
@@ -107,8 +108,7 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   if (plan.is_command) return judge_command(plan, parts);
   if (plan.place) {
     auto verdict = judge_file(tool.spec.name, effect_of(tool), *plan.place);
-    if (tool.spec.name != "edit") return verdict;
-    // Whether an edit finds its text shows what the file holds, so a rule against reading it binds this too.
+    if (!tool.betrays_target) return verdict;
     const auto reading = judge_file("", Effect::read, *plan.place);
     return reading.rule != nullptr ? permission::stricter(verdict, reading) : verdict;
   }
@@ -119,7 +119,7 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   if (tool.kind == ToolKind::delegate) {
     if (const auto agent = scope_->find_agent(subject)) subject = (*agent)->name;
   }
-  return judge({tool.spec.name, effect_of(tool), subject});
+  return judge({tool.name_in_rules(), effect_of(tool), subject});
 }
 
 Verdict Authority::judge(const permission::Action& action) const { return permission::decide(action, policy()); }
@@ -182,28 +182,28 @@ std::optional<Verdict> Authority::closure_of(std::string_view path, Effect effec
 }
 
 std::optional<Verdict> Authority::refusal_of(const tools::Tool& tool) const {
-  const auto name = tool.goes_with.empty() ? tool.spec.name : tool.goes_with;
-  if (auto refusal = permission::refusal_of(name, policy())) return refusal;
-  if (tool.kind == ToolKind::edit && mode_ == Mode::read_only) return denial("the mode is read-only");
+  if (auto refusal = permission::refusal_of(tool.name_in_rules(), policy())) return refusal;
+  if (tool.changes() && mode_ == Mode::read_only) return denial("the mode is read-only");
   if (tool.is_set_up != nullptr && !tool.is_set_up(scope_->settings)) return denial("it is not set up");
-  if (name == "skill" && scope_->catalog->skills().empty()) return denial("there are no skills");
-  if (name == "knowledge" && scope_->standing_of(*agent_).knowledge.empty())
+  return lack_of(tool.needs);
+}
+
+std::optional<Verdict> Authority::refusal_of_server(std::string_view server) const {
+  return permission::refusal_of_server(server, policy());
+}
+
+std::optional<Verdict> Authority::lack_of(tools::Tool::Need need) const {
+  using Need = tools::Tool::Need;
+  if (need == Need::skills && scope_->catalog->skills().empty()) return denial("there are no skills");
+  if (need == Need::knowledge && scope_->standing_of(*agent_).knowledge.empty())
     return denial("this agent has no knowledge base");
-  if (name != "task") return std::nullopt;
+  if (need != Need::subagents && need != Need::long_roster) return std::nullopt;
 
   const auto max_depth = scope_->settings.limits.max_depth;
   if (depth_ >= max_depth) return denial(fmt::format("subagents nest at most {} deep (limits.max_depth)", max_depth));
   if (agent_->agents && agent_->agents->empty()) return denial("this agent's `agents` list is empty");
-  if (!tool.goes_with.empty() && roster_fits(*scope_->catalog)) return denial("all agents are listed already");
+  if (need == Need::long_roster && roster_fits(*scope_->catalog)) return denial("all agents are listed already");
   return std::nullopt;
-}
-
-std::vector<const ToolSpec*> Authority::offered_tools() const {
-  std::vector<const ToolSpec*> offered;
-  for (const auto& tool : tools::all()) {
-    if (!refusal_of(tool)) offered.push_back(&tool.spec);
-  }
-  return offered;
 }
 
 permission::ReadFilter Authority::read_filter(const CallPlan& plan) const {

@@ -32,7 +32,8 @@ class Authority {
 
   /// Why every call of the tool would be refused, if it would. A model is not offered such a tool.
   std::optional<permission::Verdict> refusal_of(const tools::Tool& tool) const;
-  std::vector<const ToolSpec*> offered_tools() const;
+  /// The same for all the tools that an MCP server could have.
+  std::optional<permission::Verdict> refusal_of_server(std::string_view server) const;
 
   /// For a call that has been permitted.
   permission::ReadFilter read_filter(const CallPlan& plan) const;
@@ -41,12 +42,14 @@ class Authority {
   /// As it is in the workspace that a worktree's changes are merged into.
   Authority in(Workspace workspace) const;
   const Workspace& workspace() const { return workspace_; }
+  protocol::Mode mode() const { return mode_; }
 
  private:
   permission::Policy policy() const { return {mode_, sources_, home_}; }
   bool is_isolated() const { return workspace_.root() != scope_->workspace.root(); }
   /// In the user's workspace, for a path in a copy of it.
   std::string original_of(std::string_view path) const;
+  std::optional<permission::Verdict> lack_of(tools::Tool::Need need) const;
   bool reads_as_own(std::string_view path) const;
   /// Other agents' knowledge, and our own data.
   std::vector<std::string_view> closed_paths() const;

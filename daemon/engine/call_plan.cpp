@@ -26,7 +26,7 @@ void analyse_command(CallPlan& plan, const std::string& command, const Workspace
 }  // namespace
 
 bool CallPlan::may_change_files() const {
-  return tool->kind == protocol::ToolKind::edit || std::ranges::any_of(files, &File::is_write) ||
+  return tool->changes() || std::ranges::any_of(files, &File::is_write) ||
          !std::ranges::all_of(invocations, &permission::Invocation::harmless);
 }
 
@@ -35,6 +35,7 @@ protocol::ApprovalRequested CallPlan::approval_request() const {
                                       .title = call->title(place.value_or(Place())),
                                       .command = call->command_line(),
                                       .subject = subject};
+  if (tool->mcp) request.command = std::exchange(request.subject, tool->mcp->consent);
   if (place) request.path = place->absolute;
   if (is_command && call->escape() == permission::Escape::network) request.beyond = protocol::Beyond::network;
   if (is_command && !is_sandboxed()) request.beyond = protocol::Beyond::no_sandbox;

@@ -5,15 +5,13 @@
 namespace subagentd {
 
 Task<> run_calls(const Turn& turn, std::span<const protocol::ToolCall> calls) {
-  using protocol::ToolKind;
   TaskGroup reads;
   TaskGroup subagents;
   for (const auto& call : calls) {
-    const auto* tool = tools::find(call.tool);
-    const auto kind = tool != nullptr ? tool->kind : ToolKind::other;
-    if (kind == ToolKind::delegate) {
+    const auto* tool = turn.toolbox->find(call.tool);
+    if (tool != nullptr && tool->kind == protocol::ToolKind::delegate) {
       subagents.start(run_call(turn, call));
-    } else if (kind == ToolKind::read || kind == ToolKind::search) {
+    } else if (tool != nullptr && tool->only_reads()) {
       reads.start(run_call(turn, call));
     } else {
       co_await reads.join();

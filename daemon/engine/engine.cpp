@@ -65,6 +65,7 @@ Task<> Engine::shut_down() {
   co_await background_.join();
   const auto trees = forest_.open_trees();
   for (const auto& tree : trees) co_await tree->stop_jobs_of(tree->root());
+  co_await services_.mcp.shut_down();
   co_await forest_.drain();
   co_await loop::yield();  // Lets go of the trees that stayed for their jobs.
 }

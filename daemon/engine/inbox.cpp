@@ -18,7 +18,7 @@ std::shared_ptr<Asked> settle(std::vector<std::shared_ptr<Asked>>& waiting, std:
 }  // namespace
 
 std::string memory_key(const ApprovalRequested& request) {
-  const auto what = request.command.value_or(request.path.value_or(request.subject.value_or(request.title)));
+  const auto what = request.subject.value_or(request.command.value_or(request.path.value_or(request.title)));
   return fmt::format("{}{}: {}", request.tool, request.beyond ? fmt::format(" ({})", name_of(*request.beyond)) : "",
                      what);
 }

@@ -41,6 +41,7 @@ std::string instructions_for(const Turn& turn) {
   for (const auto& file : scope.rule_files.files) instructions += rules_text(file, scope.workspace);
   if (!authority.refusal_of(*tools::find("skill"))) instructions += skill_list(*scope.catalog);
   if (!authority.refusal_of(*tools::find("task"))) instructions += "\n\n" + roster_of(turn);
+  instructions += turn.toolbox->instructions();
   // Last, because it differs between isolated siblings.
   return instructions +=
          fmt::format("\n\nThe workspace is {}. Give paths relative to it.", authority.workspace().root());

@@ -68,6 +68,7 @@ Task<Result<Opening>> prepare_turn(Services& services, SessionHandle handle, con
   auto& scope = **loaded;
   scope.on_ask = request.on_ask.value_or(handle.tree->root().info.on_ask.value_or(OnAsk::wait));
   scope.prompted = &session;
+  scope.editor_servers = handle.tree->editor_servers();
   const auto agent = choose_agent_for(prompt, session, scope);
   if (!agent) co_return failure(agent.error());
 

@@ -64,7 +64,7 @@ class Pipeline {
   Task<Result<void>> describe() {
     const auto arguments = JsonDocument::parse(text::trim(written_.arguments).empty() ? "{}" : written_.arguments);
     if (arguments && arguments->root().is(Json::Kind::object)) started_.input.text = arguments->root().dump();
-    const auto* tool = tools::find(written_.tool);
+    const auto* tool = turn_.toolbox->find(written_.tool);
     if (tool == nullptr) co_return no_such_tool();
     started_.kind = tool->kind;
     if (!arguments) {
@@ -83,22 +83,23 @@ class Pipeline {
       started_.path = plan_.place->absolute;
     }
     started_.title = plan_.call->title(context_.place);
-    // `read` opens only the file that is judged, and is the one tool that is called all the time.
-    if (tool->spec.name != "read" && (plan_.place || plan_.is_command))
+    if (!tool->opens_only_target && (plan_.place || plan_.is_command))
       context_.may_read = Authority::of(turn_).read_filter(plan_);
     co_return Result<void>();
   }
 
   Failure no_such_tool() const {
     std::vector<std::string_view> offered;
-    for (const auto* spec : Authority::of(turn_).offered_tools()) offered.push_back(spec->name);
+    for (const auto* spec : turn_.toolbox->offered(Authority::of(turn_))) offered.push_back(spec->name);
     return failure(ErrorCode::not_found, "There is no tool \"{}\". {}", started_.title,
                    text::suggest(written_.tool, offered));
   }
 
   Task<Result<void>> permit() {
-    const auto verdict = Authority::of(turn_).judge(plan_);
+    auto verdict = Authority::of(turn_).judge(plan_);
     if (verdict.decision == Decision::allow) co_return Result<void>();
+    if (verdict.decision == Decision::ask && plan_.tool->mcp && turn_.scope->on_ask == OnAsk::wait)
+      verdict.reason += "; \"always\" covers any arguments";
     auto request = plan_.approval_request();
     request.tool_call_id = written_.id;
     Result<std::optional<tools::Preview>> diff;
@@ -135,7 +136,7 @@ class Pipeline {
       turn_.warn("Commands run with no sandbox. " + *plan_.no_sandbox);
     }
     if (!plan_.may_change_files()) co_return Result<void>();
-    if (plan_.is_command) co_await snapshot_once(turn_);
+    if (kind != ToolKind::edit) co_await snapshot_once(turn_);
     // After a crash, the log must show that this may have happened.
     co_return co_await turn_.tree->log()->stored();
   }

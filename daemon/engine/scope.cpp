@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "catalog/tool_fields.hpp"
+#include "config/mcp_files.hpp"
 #include "engine/linked_rules.hpp"
 #include "permission/sensitive_paths.hpp"
 #include "platform/files.hpp"
@@ -51,6 +52,13 @@ class Assessor {
     }
     standing.linked_tools = with_link_targets(standing.narrowed_tools ? *standing.narrowed_tools : agent.tools,
                                               scope_.workspace, locations::home(scope_.env));
+    if (agent.mcp_servers) {
+      const auto servers = JsonDocument::parse(*agent.mcp_servers).value_or(JsonDocument());
+      standing.mcp_servers = read_mcp_json(servers.root(), file);
+    }
+    for (auto& server : standing.mcp_servers) {
+      if (is_foreign(agent)) server.submit_to(scope_.trust);
+    }
     if (!standing.is_whole()) scope_.standings.emplace(&agent, std::move(standing));
   }
 

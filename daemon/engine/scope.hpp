@@ -9,6 +9,8 @@
 
 namespace subagentd {
 
+struct AttachedServer;
+
 /// What a prompted turn shares with all that it delegates: the workspace's settings, agents and trust as they were
 /// when it began. They are read again for each, so changes need no restart.
 struct Scope {
@@ -21,9 +23,11 @@ struct Scope {
     std::optional<permission::Rules> narrowed_tools;
     std::optional<protocol::Mode> ceiling;
     std::optional<permission::Rules> linked_tools;  ///< If any of its rules is written through a link.
+    std::vector<McpDefinition> mcp_servers;
 
     bool is_whole() const {
-      return grants_count && models_count && knowledge.empty() && !narrowed_tools && !linked_tools;
+      return grants_count && models_count && knowledge.empty() && !narrowed_tools && !linked_tools &&
+             mcp_servers.empty();
     }
   };
 
@@ -48,6 +52,8 @@ struct Scope {
   bool tried_snapshot = false;
   bool told_of_no_sandbox = false;
   std::map<std::string, std::vector<RuleFile>> nested_rule_files;  ///< By folder, as tools reach them.
+  std::vector<McpDefinition> editor_servers;
+  std::map<const McpDefinition*, std::shared_ptr<AttachedServer>> attached;  ///< As turns need them.
 
   static Task<Result<std::shared_ptr<Scope>>> load(Store& store, Environment env, std::string workspace);
 

@@ -2,6 +2,7 @@
 
 #include "base/ids.hpp"
 #include "engine/unsaved_files.hpp"
+#include "mcp/pool.hpp"
 #include "model/client.hpp"
 #include "model/directory.hpp"
 #include "platform/files.hpp"
@@ -36,6 +37,7 @@ struct Services {
   ModelClient models{http};
   ModelDirectory directory{http};
   UnsavedFiles unsaved;
+  mcp::Pool mcp{http};
 };
 
 }  // namespace subagentd

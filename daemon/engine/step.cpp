@@ -89,7 +89,7 @@ void log_usage(const Turn& turn, const ModelReply& reply) {
 }  // namespace
 
 Task<Result<ModelReply>> ask_model(const Turn& turn, std::string_view instructions) {
-  const auto tools = Authority::of(turn).offered_tools();
+  const auto tools = turn.toolbox->offered(Authority::of(turn));
   const auto request = request_of(turn, instructions, tools, turn.session.history);
   Listener listener(turn, Listener::Text::streamed);
   auto reply = co_await turn.services.models.complete(request, listener, turn.stop());

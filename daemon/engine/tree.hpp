@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "config/mcp_definition.hpp"
 #include "engine/inbox.hpp"
 #include "engine/session.hpp"
 #include "engine/tree_log.hpp"
@@ -55,6 +56,9 @@ class Tree : public std::enable_shared_from_this<Tree> {
   /// Keeps the tree in memory for as long as a command of it runs in the background.
   void stay_while_jobs_run();
 
+  /// The MCP servers of the editor that last opened it. They may hold secrets, so they are never stored.
+  std::vector<McpDefinition>& editor_servers() { return editor_servers_; }
+
   /// Requests about this tree pass through one at a time, so that they take effect in the order sent.
   Gate& turnstile() { return turnstile_; }
 
@@ -72,6 +76,7 @@ class Tree : public std::enable_shared_from_this<Tree> {
   std::map<std::string, Gate> merge_gates_;
   tools::Jobs jobs_;
   bool stays_for_jobs_ = false;
+  std::vector<McpDefinition> editor_servers_;
   Gate turnstile_{1};
 };
 

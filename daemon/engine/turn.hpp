@@ -4,6 +4,7 @@
 #include "engine/allowance.hpp"
 #include "engine/scope.hpp"
 #include "engine/services.hpp"
+#include "engine/toolbox.hpp"
 #include "engine/tree.hpp"
 
 namespace subagentd {
@@ -27,6 +28,7 @@ struct Turn {
   std::vector<Errand> errands;
   /// The subagents whose calls have returned while they go on.
   std::unique_ptr<TaskGroup> background = std::make_unique<TaskGroup>();
+  std::unique_ptr<Toolbox> toolbox = std::make_unique<Toolbox>();
 
   void emit(protocol::EventBody body) const { tree->emit(session.id, std::move(body)); }
   void warn(std::string text) const { emit(protocol::Notice{protocol::Severity::warning, std::move(text)}); }

@@ -5,6 +5,8 @@
 #include "catalog/authoring.hpp"
 #include "engine/authority.hpp"
 #include "engine/inbox.hpp"
+#include "engine/mcp_servers.hpp"
+#include "permission/mcp_names.hpp"
 #include "protocol/json/codec.hpp"
 #include "protocol/text.hpp"
 #include "setup/checks.hpp"
@@ -176,10 +178,19 @@ Task<Result<AgentFile>> Workspaces::change_files(std::string workspace, Environm
 Task<Result<Explain::Reply>> Workspaces::handle(Explain request, Environment env) {
   const auto loaded = co_await load(request.workspace, env);
   if (!loaded) co_return failure(loaded.error());
-  const auto& scope = **loaded;
+  auto& scope = **loaded;
   const auto agent = scope.find_agent(request.agent.value_or("main"));
   if (!agent) co_return failure(agent.error());
+  const Authority authority(*loaded, services_.data, **agent, request.mode.value_or(scope.settings.mode));
   const auto* tool = tools::find(text::lower(request.tool));
+  for (const auto* server : servers_of(*agent, scope)) {
+    if (tool != nullptr || !permission::may_name_tool_of(request.tool, server->name)) continue;
+    if (const auto refusal = authority.refusal_of_server(server->name))
+      co_return Explain::Reply{ruling_of(request.tool, *refusal)};
+    const auto found = co_await find_mcp_tool(services_, scope, *server, request.tool);
+    if (!found) co_return failure(found.error());
+    tool = *found;
+  }
   if (tool == nullptr) {
     co_return failure(ErrorCode::not_found, "There is no tool \"{}\". {}", text::summary(request.tool, 80),
                       text::suggest(request.tool, permission::built_in_tools));
@@ -192,8 +203,7 @@ Task<Result<Explain::Reply>> Workspaces::handle(Explain request, Environment env
   if (!plan) co_return failure(plan.error());
 
   std::vector<Authority::Part> parts;
-  auto verdict =
-      Authority(*loaded, services_.data, **agent, request.mode.value_or(scope.settings.mode)).judge(*plan, &parts);
+  auto verdict = authority.judge(*plan, &parts);
   const auto approval = plan->approval_request();
   if (verdict.decision == permission::Decision::ask && verdict.can_remember &&
       scope.remembered.contains(memory_key(approval))) {
@@ -202,6 +212,12 @@ Task<Result<Explain::Reply>> Workspaces::handle(Explain request, Environment env
   Explain::Reply reply{ruling_of(approval.title, verdict)};
   for (auto& part : parts) reply.parts.push_back(ruling_of(std::move(part.subject), part.verdict));
   co_return reply;
+}
+
+Task<Result<ListMcpServers::Reply>> Workspaces::handle(ListMcpServers request, Environment env) {
+  const auto scope = co_await load(request.workspace, env);
+  if (!scope) co_return failure(scope.error());
+  co_return co_await list_servers(services_, **scope);
 }
 
 Task<Result<TrustReport>> Workspaces::handle(ListGrants request, Environment env) {
@@ -233,6 +249,7 @@ Task<Result<TrustReport>> Workspaces::handle(DistrustWorkspace request, Environm
   if (!workspace) co_return failure(workspace.error());
   const auto cleared = co_await Consents(services_.store, workspace->root()).clear();
   if (!cleared) co_return failure(cleared.error());
+  services_.mcp.retire_those_of(workspace->root());
   const auto scope = co_await load(request.workspace, env);
   co_return scope ? report_of(**scope) : TrustReport();
 }

@@ -3,6 +3,7 @@
 #include "engine/completer.hpp"
 #include "engine/scope.hpp"
 #include "engine/services.hpp"
+#include "protocol/messages/mcp_methods.hpp"
 #include "protocol/messages/setup_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
@@ -27,6 +28,7 @@ class Workspaces {
   Task<Result<protocol::AgentFile>> handle(const protocol::ImportAgent& request, Environment env);
   Task<Result<protocol::AgentFile>> handle(const protocol::DeleteAgent& request, Environment env);
   Task<Result<protocol::Explain::Reply>> handle(protocol::Explain request, Environment env);
+  Task<Result<protocol::ListMcpServers::Reply>> handle(protocol::ListMcpServers request, Environment env);
   Task<Result<protocol::TrustReport>> handle(protocol::ListGrants request, Environment env);
   Task<Result<protocol::TrustReport>> handle(protocol::TrustWorkspace request, Environment env);
   Task<Result<protocol::TrustReport>> handle(protocol::DistrustWorkspace request, Environment env);

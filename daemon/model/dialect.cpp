@@ -7,20 +7,26 @@ namespace {
 
 constexpr std::size_t max_tool_name_bytes = 64;
 
-/// Leaves out the keywords that Gemini refuses. They only narrow what is valid, and the tools check that themselves.
-void write_plain_schema(JsonWriter& out, Json schema, bool keys_are_names = false) {
+enum class Level : std::uint8_t { top, inner, property_names };
+
+/// Leaves out the keywords that Gemini refuses, and those that Anthropic and OpenAI refuse at the top. They only narrow
+/// what is valid, and the tools check that themselves.
+void write_plain_schema(JsonWriter& out, Json schema, Level level = Level::top) {
+  constexpr auto refused_at_top = names("allOf", "anyOf", "oneOf", "not", "enum");
+  const bool keys_are_names = level == Level::property_names;
   constexpr auto refused = names("$schema", "$id", "$comment", "additionalProperties", "propertyNames", "const",
                                  "patternProperties", "exclusiveMinimum", "exclusiveMaximum", "examples");
   if (schema.is(Json::Kind::array)) {
     out.array([&] {
-      for (const auto item : schema.items()) write_plain_schema(out, item);
+      for (const auto item : schema.items()) write_plain_schema(out, item, Level::inner);
     });
   } else if (schema.is(Json::Kind::object)) {
     out.object([&] {
       for (const auto& [key, value] : schema.members()) {
         if (!keys_are_names && std::ranges::count(refused, key) > 0) continue;
+        if (level == Level::top && std::ranges::count(refused_at_top, key) > 0) continue;
         out.key(key);
-        write_plain_schema(out, value, !keys_are_names && key == "properties");
+        write_plain_schema(out, value, !keys_are_names && key == "properties" ? Level::property_names : Level::inner);
       }
     });
   } else {

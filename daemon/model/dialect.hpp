@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "base/sse.hpp"
 #include "model/sending.hpp"
-#include "model/sse.hpp"
 #include "protocol/json/codec.hpp"
 
 namespace subagentd {

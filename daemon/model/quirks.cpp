@@ -26,7 +26,8 @@ constexpr std::array all_remedies{
     Remedy{Quirk::distinct_ids, "duplicate|must be unique|].id|tool_use.id", ""},
     Remedy{Quirk::completion_limit, "max_completion_tokens", ""},
     Remedy{Quirk::short_output, "max_tokens", ""},
-    Remedy{Quirk::plain_schemas, "additionalproperties|$schema|function_declarations", ""},
+    Remedy{Quirk::plain_schemas,
+           "additionalproperties|$schema|function_declarations|input_schema|invalid schema for function", ""},
     Remedy{Quirk::no_images, "image|multimodal", "the images"},
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "permission/matching.hpp"
+#include "permission/mcp_names.hpp"
 #include "permission/sensitive_paths.hpp"
 #include "protocol/text.hpp"
 
@@ -96,6 +97,7 @@ bool grant_covers(const Rule& grant, const Action& action) {
 Verdict by_mode(const Action& action, Mode mode) {
   if (action.is_private_address) return {Decision::ask, "this is a private address"};
   if (action.effect == Effect::web) return {Decision::ask, "this reaches outside the machine"};
+  if (action.effect == Effect::mcp) return {Decision::ask, "an MCP server works outside the sandbox"};
   if (action.outside) return {Decision::ask, "this is outside the workspace"};
   if (action.effect == Effect::write && mode == Mode::ask) return {Decision::ask, "changes need approval in ask mode"};
   return {Decision::allow, "the mode allows it"};
@@ -156,6 +158,14 @@ std::optional<Verdict> refusal_of(std::string_view tool, const Policy& policy) {
   for (const auto& source : policy.sources) {
     if (source.rules->access_to(tool) != Access::deny) continue;
     return by_rule(Decision::deny, *last_match(*source.rules, tool, {}, policy.home), tool);
+  }
+  return std::nullopt;
+}
+
+std::optional<Verdict> refusal_of_server(std::string_view server, const Policy& policy) {
+  for (const auto& source : policy.sources) {
+    if (const auto* rule = denial_of_server(*source.rules, server))
+      return by_rule(Decision::deny, *rule, mcp_prefix(server) + '*');
   }
   return std::nullopt;
 }

@@ -9,13 +9,14 @@
 /// can be replayed in a test or explained on the command line.
 namespace subagentd::permission {
 
-enum class Effect : std::uint8_t { none, read, write, command, web };
+enum class Effect : std::uint8_t { none, read, write, command, web, mcp };
 
 struct Action {
   /// Empty for a file that a search or a command reads along the way.
   std::string_view tool;
   Effect effect = Effect::none;
-  /// What patterns match: an agent, a host, or a path with its links resolved, relative if it is in the workspace.
+  /// What patterns match: an agent, a host, an MCP tool's arguments, or a path with its links resolved, relative if it
+  /// is in the workspace.
   std::string_view subject;
   std::string_view spelling;  ///< Of a path, before its links were resolved.
   std::string_view absolute;
@@ -58,6 +59,8 @@ Verdict decide(const Invocation& invocation, const Policy& policy, bool sandboxe
 
 /// A denial, if some source denies every call of the tool.
 std::optional<Verdict> refusal_of(std::string_view tool, const Policy& policy);
+/// The same for every tool that an MCP server could have.
+std::optional<Verdict> refusal_of_server(std::string_view server, const Policy& policy);
 
 /// Whether a write to a path that is not known yet could be one that a rule restricts.
 bool restricts_written_paths(const Policy& policy);

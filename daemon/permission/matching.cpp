@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/glob.hpp"
+#include "permission/mcp_names.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::permission {
@@ -63,7 +64,7 @@ bool matches(const Rule& rule, const Action& action, std::string_view home) {
 
 const Rule* last_match(const Rules& rules, std::string_view tool, const Action& action, std::string_view home) {
   for (const auto& rule : std::views::reverse(rules.list)) {
-    if (wildcard_match(rule.tool, tool) && matches(rule, action, home)) return &rule;
+    if (names_tool(rule.tool, tool) && matches(rule, action, home)) return &rule;
   }
   return nullptr;
 }

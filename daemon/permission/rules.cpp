@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "permission/mcp_names.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::permission {
@@ -9,7 +10,7 @@ namespace subagentd::permission {
 Access Rules::access_to(std::string_view tool) const {
   auto access = Access::available;
   for (const auto& rule : list) {
-    if (!wildcard_match(rule.tool, tool)) continue;
+    if (!names_tool(rule.tool, tool)) continue;
     access = rule.covers_whole_tool() || rule.access == access ? rule.access : Access::available;
   }
   return access;

@@ -29,6 +29,10 @@ struct Edit final : FileChange {
 
 }  // namespace
 
-Tool edit_tool() { return define<Edit>("edit", protocol::ToolKind::edit, "Replaces text in a file."); }
+Tool edit_tool() {
+  auto tool = define<Edit>("edit", protocol::ToolKind::edit, "Replaces text in a file.");
+  tool.betrays_target = true;
+  return tool;
+}
 
 }  // namespace subagentd::tools

@@ -21,9 +21,11 @@ struct SearchKnowledge final : Call {
 }  // namespace
 
 Tool knowledge_tool() {
-  return define<SearchKnowledge>(
+  auto tool = define<SearchKnowledge>(
       "knowledge", protocol::ToolKind::other,
       "Searches your own knowledge base, and gives the best passages with their files and lines.");
+  tool.needs = Tool::Need::knowledge;
+  return tool;
 }
 
 }  // namespace subagentd::tools

@@ -165,8 +165,10 @@ struct Read final : Call {
 }  // namespace
 
 Tool read_tool() {
-  return define<Read>("read", protocol::ToolKind::read,
-                      "Reads a text file or an image. Each line comes after its number and a tab.");
+  auto tool = define<Read>("read", protocol::ToolKind::read,
+                           "Reads a text file or an image. Each line comes after its number and a tab.");
+  tool.opens_only_target = true;
+  return tool;
 }
 
 }  // namespace subagentd::tools

@@ -19,8 +19,10 @@ struct LoadSkill final : Call {
 }  // namespace
 
 Tool skill_tool() {
-  return define<LoadSkill>("skill", protocol::ToolKind::other,
-                           "Gives a skill's instructions. Read the files that they name from its folder.");
+  auto tool = define<LoadSkill>("skill", protocol::ToolKind::other,
+                                "Gives a skill's instructions. Read the files that they name from its folder.");
+  tool.needs = Tool::Need::skills;
+  return tool;
 }
 
 }  // namespace subagentd::tools

@@ -46,15 +46,18 @@ struct FindAgent final : Call {
 }  // namespace
 
 Tool task_tool() {
-  return define<Delegate>("task", protocol::ToolKind::delegate,
-                          "Hands a job to a subagent with a clean context, and gives its answer. The calls of one "
-                          "reply run at the same time.");
+  auto tool = define<Delegate>("task", protocol::ToolKind::delegate,
+                               "Hands a job to a subagent with a clean context, and gives its answer. The calls of one "
+                               "reply run at the same time.");
+  tool.needs = Tool::Need::subagents;
+  return tool;
 }
 
 Tool find_agent_tool() {
   auto tool =
       define<FindAgent>("find_agent", protocol::ToolKind::other, "Searches the agents' names and descriptions.");
   tool.goes_with = "task";
+  tool.needs = Tool::Need::long_roster;
   return tool;
 }
 

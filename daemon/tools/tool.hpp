@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 #include <stop_token>
@@ -112,7 +113,8 @@ class Call {
   virtual std::optional<std::string> target_path() const { return std::nullopt; }
   virtual std::optional<std::string> command_line() const { return std::nullopt; }
   virtual permission::Escape escape() const { return permission::Escape::none; }
-  /// What else a rule's pattern is matched against: an agent's name, a skill's, or a host as in Destination.
+  /// What else a rule's pattern is matched against: an agent's name, a skill's, a host as in Destination, or
+  /// an MCP tool's arguments.
   virtual std::optional<std::string> subject() const { return std::nullopt; }
   virtual std::string title(const Place& place) const = 0;
 
@@ -122,16 +124,39 @@ class Call {
 };
 
 struct Tool {
+  /// What an agent must have for the tool to be of any use.
+  enum class Need : std::uint8_t { nothing, skills, knowledge, subagents, long_roster };
+
+  struct Mcp {
+    std::string_view full_name;  ///< The name that is offered may be shortened.
+    std::string consent;         ///< What a remembered approval covers.
+    bool only_reads = false;
+  };
+
   ToolSpec spec;
   protocol::ToolKind kind = protocol::ToolKind::other;
-  Result<std::unique_ptr<Call>> (*parse)(Json arguments) = nullptr;
+  std::function<Result<std::unique_ptr<Call>>(Json arguments)> parse;
   /// For a tool that needs setting up. Without that it is neither offered nor run.
   bool (*is_set_up)(const Settings& settings) = nullptr;
   /// For a helper of another tool, whose rules decide for it.
   std::string_view goes_with;
+  Need needs = Need::nothing;
+  /// It opens its target and nothing else, so it needs no `may_read`.
+  bool opens_only_target = false;
+  /// Whether it succeeds shows what its target holds, so the rules for reading bind it too.
+  bool betrays_target = false;
+  std::optional<Mcp> mcp;
+
+  std::string_view name_in_rules() const { return mcp ? mcp->full_name : goes_with.empty() ? spec.name : goes_with; }
+  /// Whether every call of it counts as a change.
+  bool changes() const { return kind == protocol::ToolKind::edit || (mcp && !mcp->only_reads); }
+  /// Such calls run side by side.
+  bool only_reads() const {
+    return kind == protocol::ToolKind::read || kind == protocol::ToolKind::search || (mcp && mcp->only_reads);
+  }
 };
 
-/// In the order that models are offered them.
+/// The built-in ones, in the order that models are offered them.
 std::span<const Tool> all();
 /// Null if there is none of that name.
 const Tool* find(std::string_view name);

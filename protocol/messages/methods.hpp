@@ -5,6 +5,7 @@
 #include "protocol/messages/daemon_methods.hpp"
 #include "protocol/messages/editor_methods.hpp"
 #include "protocol/messages/inbox_methods.hpp"
+#include "protocol/messages/mcp_methods.hpp"
 #include "protocol/messages/session_methods.hpp"
 #include "protocol/messages/setup_methods.hpp"
 #include "protocol/messages/watch_methods.hpp"
@@ -21,7 +22,7 @@ using Requests =
                Unsubscribe, GetSession, ListSessions, DiffSession, UndoSession,                       //
                RespondToApproval, RespondToQuestion, ListPending,                                     //
                ListAgents, GetAgent, CreateAgent, ImportAgent, DeleteAgent, ListPrompts, ListModels,  //
-               ListGrants, TrustWorkspace, DistrustWorkspace, Explain,                                //
+               ListGrants, TrustWorkspace, DistrustWorkspace, Explain, ListMcpServers,                //
                CompletePrompt, ReportUnsaved, PreviewApproval, CompareFile,                           //
                SurveySetup, DownloadModel, RegisterWithJetBrains, RunChecks,                          //
                WatchDaemon, UnwatchDaemon,                                                            //

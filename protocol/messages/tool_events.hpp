@@ -125,10 +125,10 @@ struct ApprovalRequested {
     field("tool", self.tool);
     field("title", self.title);
     field("reason", self.reason, "Why this is asked.");
-    field("command", self.command, "Whole and exact. Show this: the title may be cut.");
+    field("command", self.command, "Or an MCP tool's arguments. Whole and exact. Show this: the title may be cut.");
     field("path", self.path);
     field("diff", self.diff, "Unified text.");
-    field("subject", self.subject, "The host, agent or skill.");
+    field("subject", self.subject, "The host, agent or skill; or what remembering covers of an MCP tool.");
     field("beyond", self.beyond, "The command gets the network, or runs with no sandbox at all.");
     field("canRemember", self.can_remember, "False for what is asked every time.");
   }

@@ -112,13 +112,6 @@ def test_load_after_a_crash_shows_the_call_that_was_cut_off_as_failed(world, mod
     assert not second.asks
 
 
-def test_the_user_is_told_that_the_editors_mcp_servers_are_not_used(world):
-    editor = Editor(world, {"session": {"notices": {}}})
-    server = {"name": "files", "command": "/bin/true", "args": [], "env": []}
-    session = editor.call("session/new", cwd=editor.cwd, mcpServers=[server])["sessionId"]
-    assert "MCP" in editor.until(lambda: editor.threads[session].of("notice"))[0]["title"]
-
-
 def test_a_prompt_from_another_client_is_shown(world, model):
     model.on("from afar", "Heard")
     editor = Editor(world).new()

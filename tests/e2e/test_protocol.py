@@ -50,7 +50,7 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
     client.call("session/update", sessionId=session, mode="edit")
     for method in ("session/get", "session/cancel", "session/unsubscribe"):
         client.call(method, sessionId=session)
-    for method in ("agent/list", "model/list", "session/list"):
+    for method in ("agent/list", "model/list", "mcp/list", "session/list"):
         client.call(method, workspace=workspace)
     client.call("session/run", workspace=workspace, prompt="child")
     here = {"workspace": workspace}

@@ -1,6 +1,6 @@
 #include <doctest/doctest.h>
 
-#include "model/sse.hpp"
+#include "base/sse.hpp"
 #include "protocol/rpc/framing.hpp"
 #include "splits.hpp"
 

@@ -2,6 +2,7 @@
 
 #include "protocol/text.hpp"
 #include "server/acp/content.hpp"
+#include "server/acp/mcp_servers.hpp"
 #include "server/acp/open_views.hpp"
 
 namespace subagentd::acp {
@@ -123,7 +124,7 @@ class Methods::Handlers {
       out.member("protocolVersion", protocol_version);
       out.key("agentCapabilities");
       out.raw(R"({"loadSession":true,"promptCapabilities":{"image":true,"embeddedContext":true},)"
-              R"("sessionCapabilities":{"list":{},"resume":{},"close":{}}})");
+              R"("mcpCapabilities":{"http":true},"sessionCapabilities":{"list":{},"resume":{},"close":{}}})");
       out.array("authMethods", [] {});
       out.object("agentInfo", [&] {
         out.member("name", "subagentd");
@@ -178,7 +179,7 @@ class Methods::Handlers {
 
   Reply prompt(Request& request) {
     auto view = view_of(request);
-    if (view && (*view)->is_broken()) view = co_await reattach((*view)->root().tree->id());
+    if (view && (*view)->is_broken()) view = co_await reattach((*view)->root().tree);
     if (!view) co_return failure(view.error());
     auto prompt = read_prompt(request.params["prompt"]);
     if (!prompt) co_return failure(prompt.error());
@@ -244,9 +245,12 @@ class Methods::Handlers {
   }
 
   Reply attach(Request& request, SessionHandle root, View::History history) {
+    auto servers = read_mcp_servers(request.params["mcpServers"]);
+    if (!servers) co_return failure(servers.error());
+    root.tree->editor_servers() = std::move(*servers);
     const auto view = co_await views_.open(root, client_.env, capabilities_, history);
     if (!view) co_return failure(view.error());
-    request.afterwards.emplace(greet(*view, request.params["mcpServers"].at(0).exists()));
+    request.afterwards.emplace(greet(*view));
     co_return json_object([&](JsonWriter& out) {
       if (request.method == "session/new") out.member("sessionId", root.tree->id());
       Options::write_modes(out, *root.session);
@@ -254,16 +258,16 @@ class Methods::Handlers {
     });
   }
 
-  static Task<> greet(std::shared_ptr<View> view, bool has_mcp_servers) {
+  static Task<> greet(std::shared_ptr<View> view) {
     view->greet();
-    if (has_mcp_servers) view->warn("This version has no MCP client, so the editor's MCP servers are not used.");
     co_return;
   }
 
   /// After the store has failed, the tree is loaded anew.
-  Task<Result<std::shared_ptr<View>>> reattach(std::string root_id) {
-    const auto root = co_await engine_.open(root_id);
+  Task<Result<std::shared_ptr<View>>> reattach(std::shared_ptr<Tree> spoilt) {
+    const auto root = co_await engine_.open(spoilt->id());
     if (!root) co_return failure(root.error());
+    root->tree->editor_servers() = spoilt->editor_servers();
     auto view = co_await views_.open(*root, client_.env, capabilities_, View::History::skip);
     if (view) (*view)->greet();
     co_return view;

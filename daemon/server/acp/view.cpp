@@ -25,8 +25,6 @@ void View::greet() {
   asks_.begin();
 }
 
-void View::warn(std::string text) { send_notice(outlet_, *root_.session, {Severity::warning, std::move(text)}); }
-
 Task<> View::in_step(std::stop_token stop) {
   while (rejoining_.size() > 0 && !stop.stop_requested()) co_await rejoined_.wait(stop);
 }

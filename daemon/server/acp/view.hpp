@@ -21,7 +21,6 @@ class View final : public PeerSubscriber {
   /// For after the reply that gives the client the session: its commands, what is under way, and what waits for the
   /// user.
   void greet();
-  void warn(std::string text);
   /// Waits until the client has been sent all that is stored.
   Task<> in_step(std::stop_token stop);
   Task<> finish();

@@ -195,10 +195,10 @@ class Editor(Screen):
             self.call("session/set_mode", sessionId=self.session, modeId=mode)
         return self
 
-    def reopen(self, method, session):
+    def reopen(self, method, session, servers=()):
         self.session = session
         self.threads[session] = Thread()
-        self.opened = self.call(method, sessionId=session, cwd=self.cwd, mcpServers=[])
+        self.opened = self.call(method, sessionId=session, cwd=self.cwd, mcpServers=list(servers))
         return self
 
     @property

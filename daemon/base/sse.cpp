@@ -1,6 +1,7 @@
-#include "model/sse.hpp"
+#include "base/sse.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <utility>
 
 #include "protocol/text.hpp"
@@ -18,16 +19,29 @@ std::optional<std::string> SseReader::next() {
       line->remove_prefix(text::byte_order_mark.size());
     }
     if (framing_ == Framing::lines && !line->empty()) return std::string(*line);
-    if (line->empty() && data_) return std::exchange(data_, std::nullopt);
-    if (text::take_until(*line, ':') != "data") continue;
-    if (line->starts_with(' ')) line->remove_prefix(1);
-    if (data_) {
-      data_->append("\n").append(*line);
-    } else {
-      data_ = *line;
+    if (!line->empty()) {
+      read_field(*line);
+      continue;
     }
+    last_id_ = id_;
+    if (data_) return std::exchange(data_, std::nullopt);
   }
   return std::nullopt;
+}
+
+void SseReader::read_field(std::string_view line) {
+  const auto name = text::take_until(line, ':');
+  if (line.starts_with(' ')) line.remove_prefix(1);
+  if (name == "data" && data_) {
+    data_->append("\n").append(line);
+  } else if (name == "data") {
+    data_ = line;
+  } else if (name == "id") {
+    id_ = line;
+  } else if (std::uint32_t count = 0;
+             name == "retry" && std::from_chars(line.begin(), line.end(), count).ec == std::errc()) {
+    retry_ = std::chrono::milliseconds(count);
+  }
 }
 
 /// A line ends with LF, CR or both.
