@@ -17,7 +17,7 @@ interface Parts {
 }
 
 /** What the chat's page may have done for it. */
-export function chatHost({ daemon, conversation, survey, changes, memory }: Parts): ChatHost {
+export function chatHost({ daemon, conversation, survey, changes, memory }: Parts): Omit<ChatHost, 'drawn'> {
   return {
     savedDraft: () => memory.kept.draft,
     saveDraft: (draft) => memory.keep({ draft }),

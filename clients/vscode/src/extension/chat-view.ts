@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import type { ChatHost, ChatNews, ChatState, Detail } from '../shared/pages';
-import type { SessionEvent } from '../shared/wire';
 import type { Conversation } from './conversation';
 import type { Daemon } from './daemon';
+import { EventBatch } from './event-batch';
 import { Page } from './page';
 import { Part, Soon } from './part';
 import type { Subscriptions } from './subscriptions';
@@ -18,7 +18,7 @@ interface Sources {
   survey: Survey;
 }
 
-/** Keeps the chat's page up to date: a frame's events in one message, and a replay whole. */
+/** Keeps the chat's page up to date: a replay whole, then events in batches, as fast as it draws them. */
 export class ChatView extends Part {
   private readonly shownOrHidden = this.emitter();
   readonly onDidChangeVisibility = this.shownOrHidden.event;
@@ -27,23 +27,25 @@ export class ChatView extends Part {
   /** Only once it has loaded. */
   private page?: Page<ChatHost, ChatNews>;
   private untold: ChatNews[] = [];
-  private events: SessionEvent[] = [];
+  private batch = new EventBatch();
+  private isDrawing = false;
+  private readonly frame = this.own(new Soon(frameMs, () => this.update()));
   private toldState = '';
 
   constructor(
     private readonly sources: Sources,
-    private readonly host: ChatHost,
+    private readonly host: Omit<ChatHost, 'drawn'>,
     private readonly extension: vscode.Uri,
   ) {
     super();
     const { daemon, subscriptions, conversation, survey } = sources;
-    const { request } = this.own(new Soon(frameMs, () => this.update()));
+    const { request } = this.frame;
     for (const part of [daemon, conversation, survey]) this.own(part.onDidChange(request));
     this.own(vscode.workspace.onDidChangeConfiguration(request));
     this.own(subscriptions.onDidSwitch(() => this.clear()));
     this.own(
       subscriptions.onShownEvent((event) => {
-        if (this.page) this.events.push(event);
+        if (this.page) this.batch.add(event);
         request();
       }),
     );
@@ -65,7 +67,11 @@ export class ChatView extends Part {
 
   private open(view: vscode.WebviewView): void {
     const { subscriptions } = this.sources;
-    const page = new Page<ChatHost, ChatNews>(view.webview, this.extension, 'chat', this.host, () => {
+    const drawn = () => {
+      this.isDrawing = false;
+      this.frame.request();
+    };
+    const page = new Page<ChatHost, ChatNews>(view.webview, this.extension, 'chat', { ...this.host, drawn }, () => {
       this.page = page;
       this.toldState = '';
       subscriptions.show(subscriptions.shown?.id);
@@ -83,14 +89,19 @@ export class ChatView extends Part {
   }
 
   private clear(): void {
-    this.events = [];
+    this.batch = new EventBatch();
+    this.isDrawing = false;
     this.page?.tell({ type: 'clear', loading: this.sources.subscriptions.shown !== undefined });
   }
 
   private update(): void {
     if (!this.page || !this.view) return;
     const tree = this.sources.subscriptions.shown;
-    if (tree?.caughtUp && this.events.length > 0) this.page.tell({ type: 'events', events: this.events.splice(0) });
+    if (tree?.caughtUp && !this.isDrawing && this.batch.events.length > 0) {
+      this.page.tell({ type: 'events', events: this.batch.events });
+      this.batch = new EventBatch();
+      this.isDrawing = true;
+    }
     if (this.view.description !== tree?.title) this.view.description = tree?.title;
 
     const state = this.state();

@@ -100,6 +100,7 @@ function hear(news: ChatNews): void {
       break;
     case 'events':
       for (const event of news.events) tree.apply(event);
+      requestAnimationFrame(() => setTimeout(() => void host.call('drawn', undefined)));
       break;
     case 'attach':
       draft.attach(news.attachment);

@@ -77,6 +77,8 @@ export interface SavedDraft {
 }
 
 export interface ChatHost {
+  /** The next events are sent only after this. */
+  drawn(nothing: undefined): void;
   savedDraft(nothing: undefined): SavedDraft | undefined;
   saveDraft(draft: SavedDraft): void;
   send(message: Message): Promise<unknown>;

@@ -1,0 +1,30 @@
+import type { EventOf, SessionEvent } from '../shared/wire';
+
+type Piece = EventOf<'message.delta' | 'reasoning.delta' | 'tool.output'>;
+
+/** Events that a page has yet to be sent. A session's pieces of one text are joined, so a slow page gets no backlog. */
+export class EventBatch {
+  readonly events: SessionEvent[] = [];
+  /** By session: its latest event, if that is a piece. */
+  private readonly pieces = new Map<string, Piece>();
+
+  add(event: SessionEvent): void {
+    if (event.type !== 'message.delta' && event.type !== 'reasoning.delta' && event.type !== 'tool.output') {
+      this.pieces.delete(event.sessionId);
+      this.events.push(event);
+      return;
+    }
+    const last = this.pieces.get(event.sessionId);
+    if (last && continues(last, event)) {
+      last.text += event.text;
+    } else {
+      this.pieces.set(event.sessionId, event);
+      this.events.push(event);
+    }
+  }
+}
+
+function continues(last: Piece, next: Piece): boolean {
+  if (next.type === 'tool.output') return last.type === next.type && last.toolCallId === next.toolCallId;
+  return last.type === next.type && !next.restart;
+}
