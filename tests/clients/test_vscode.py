@@ -419,7 +419,7 @@ def test_a_new_agent_is_made_by_the_form_and_faults_in_its_file_are_problems(win
     window.button("Create", form).click()
     expect(window.tab("doc-writer.md")).to_be_visible()
 
-    row = window.page.locator(".pane-body").get_by_role("treeitem").filter(has_text="Writes the manual.")
+    row = window.agent_row("Writes the manual.")
     row.hover()
     window.button("Mention in Chat", row).click()
     expect(window.box).to_have_value("@doc-writer ")
@@ -434,14 +434,27 @@ def test_a_new_agent_is_made_by_the_form_and_faults_in_its_file_are_problems(win
     window.page.get_by_role("button", name="Agents Section").click()
 
 
-def test_an_agent_file_is_imported(window, play):
+def test_an_agent_file_is_imported_and_deleted_and_a_built_in_one_is_read(window, play):
     source = play.world.write("theirs.md", "---\nname: theirs\ndescription: From elsewhere.\ntools: Read\n---\nHi\n")
     window.command("Subagents: Import Agent File")
     expect(window.row("theirs.md")).to_be_visible()
     window.pick("theirs.md")
     window.pick("This project")
     expect(window.page.locator(".monaco-editor .view-lines")).to_contain_text("elsewhere")
-    assert (play.world.workspace / ".subagentd/agents" / source.name).exists()
+    imported = play.world.workspace / ".subagentd/agents" / source.name
+    assert imported.exists()
+
+    window.command("Subagents: Focus on Agents View")
+    row = window.agent_row("From elsewhere.")
+    row.click(button="right")
+    window.page.get_by_role("menuitem", name="Delete").hover()
+    window.keys.press("Enter")
+    window.button("Delete", window.page.get_by_role("dialog")).click()
+    expect(row).to_have_count(0)
+    assert not imported.exists()
+    window.agent_row("code-reviewer").click()
+    expect(window.tab("code-reviewer.md")).to_be_visible()
+    window.page.get_by_role("button", name="Agents Section").click()
 
 
 def test_what_a_project_asks_for_is_shown_before_it_is_trusted(window, play):

@@ -130,6 +130,9 @@ class Window:
     def picker(self, what):
         return self.chat.get_by_title(f"Choose the {what}", exact=True)
 
+    def agent_row(self, text):
+        return self.page.locator(".pane-body").get_by_role("treeitem").filter(has_text=text)
+
     def card(self, agent):
         return self.chat.locator(f".card:has(> .head strong:text-is('{agent}'))")
 

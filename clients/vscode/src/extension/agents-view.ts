@@ -19,11 +19,11 @@ const severities = {
 export class AgentsView extends Part implements vscode.TreeDataProvider<Row> {
   private readonly changed = this.emitter();
   readonly onDidChangeTreeData = this.changed.event;
+  readonly view = this.own(vscode.window.createTreeView('subagentd.agents', { treeDataProvider: this }));
   private readonly problems = this.own(vscode.languages.createDiagnosticCollection('subagentd'));
 
   constructor(private readonly survey: Survey) {
     super();
-    this.own(vscode.window.registerTreeDataProvider('subagentd.agents', this));
     this.own(
       survey.onDidChange(() => {
         this.changed.fire();

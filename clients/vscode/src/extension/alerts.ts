@@ -24,6 +24,8 @@ export class Alerts extends Part {
   constructor(
     private readonly subscriptions: Subscriptions,
     private readonly chat: ChatView,
+    /** It stands beside the chat, and wears the badge until the chat has first been opened. */
+    private readonly neighbour: { badge?: vscode.ViewBadge },
   ) {
     super();
     this.status.name = 'Subagents';
@@ -59,7 +61,10 @@ export class Alerts extends Part {
   private showCounts(waiting: number, working: number): void {
     const tooltip = `${waiting} waiting for you`;
     // In VS Code 1.114, undefined leaves a webview's badge as it was. Zero hides it.
-    if (this.chat.view) this.chat.view.badge = { value: waiting, tooltip: waiting > 0 ? tooltip : '' };
+    const none = { value: 0, tooltip: '' };
+    const badge = waiting > 0 ? { value: waiting, tooltip } : none;
+    if (this.chat.view) this.chat.view.badge = badge;
+    this.neighbour.badge = this.chat.view ? none : badge;
     this.status.text = waiting > 0 ? `$(bell-dot) ${tooltip}` : `$(loading~spin) ${working} at work`;
     this.status.tooltip = 'Show the subagent chat';
     this.status.backgroundColor = waiting > 0 ? new vscode.ThemeColor('statusBarItem.warningBackground') : undefined;

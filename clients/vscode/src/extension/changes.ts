@@ -19,6 +19,13 @@ function sidesOf(texts: Texts, file: Reply<'session/compare'>, tag?: string): [v
   return [texts.add(file.path, file.before, tag), texts.add(file.path, file.after, tag)];
 }
 
+function closeDiffs(which: (modified: vscode.Uri) => boolean): void {
+  const tabs = vscode.window.tabGroups.all
+    .flatMap((group) => group.tabs)
+    .filter(({ input }) => input instanceof vscode.TabInputTextDiff && which(input.modified));
+  if (tabs.length > 0) void vscode.window.tabGroups.close(tabs, true);
+}
+
 /** Changes, made or proposed, in the editor's own diff view; and taking them back. */
 export class Changes extends Part {
   private readonly proposals = this.own(new Texts('subagentd-proposal'));
@@ -30,6 +37,8 @@ export class Changes extends Part {
   ) {
     super();
     this.own(subscriptions.onDidChange(() => this.closeSettled()));
+    // A reload restores their tabs, and not their texts.
+    closeDiffs(({ scheme }) => scheme === this.proposals.scheme || scheme === this.made.scheme);
   }
 
   async showProposal(approvalId: string): Promise<void> {
@@ -91,11 +100,7 @@ export class Changes extends Part {
   private closeSettled(): void {
     const trees = [...this.subscriptions.trees.values()];
     if (!trees.every((tree) => tree.caughtUp)) return;
-    for (const tab of vscode.window.tabGroups.all.flatMap((group) => group.tabs)) {
-      if (!(tab.input instanceof vscode.TabInputTextDiff)) continue;
-      const { scheme, query } = tab.input.modified;
-      if (scheme === this.proposals.scheme && !trees.some((tree) => tree.asks.some((ask) => idOf(ask) === query)))
-        void vscode.window.tabGroups.close(tab, true);
-    }
+    const isPending = (id: string) => trees.some((tree) => tree.asks.some((ask) => idOf(ask) === id));
+    closeDiffs(({ scheme, query }) => scheme === this.proposals.scheme && !isPending(query));
   }
 }

@@ -18,7 +18,7 @@ interface Sources {
   survey: Survey;
 }
 
-/** Keeps the chat's page up to date: a replay whole, then events in batches, as fast as it draws them. */
+/** Keeps the chat's page up to date: its state, and events in batches, as fast as it draws them. */
 export class ChatView extends Part {
   private readonly shownOrHidden = this.emitter();
   readonly onDidChangeVisibility = this.shownOrHidden.event;
@@ -97,8 +97,8 @@ export class ChatView extends Part {
   private update(): void {
     if (!this.page || !this.view) return;
     const tree = this.sources.subscriptions.shown;
-    if (tree?.caughtUp && !this.isDrawing && this.batch.events.length > 0) {
-      this.page.tell({ type: 'events', events: this.batch.events });
+    if (tree && !this.isDrawing && !this.batch.isEmpty) {
+      this.page.tell({ type: 'events', json: this.batch.toJson(), caughtUp: tree.caughtUp });
       this.batch = new EventBatch();
       this.isDrawing = true;
     }

@@ -38,8 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const chat = own(new ChatView({ daemon, subscriptions, conversation, survey }, host, context.extensionUri));
   const agentFiles = own(new AgentFiles(daemon, conversation, survey, context.extensionUri));
   const pickers = new Pickers(daemon, conversation, survey);
-  own(new Alerts(subscriptions, chat));
-  own(new AgentsView(survey));
+  const agents = own(new AgentsView(survey));
+  own(new Alerts(subscriptions, chat, agents.view));
 
   const withSession = (work: (sessionId: string) => Promise<unknown>) => () =>
     conversation.sessionId === undefined ? undefined : work(conversation.sessionId);

@@ -15,7 +15,7 @@ function tick(isCurrent: boolean): vscode.ThemeIcon {
 }
 
 function itemOf(agent: Agent): vscode.QuickPickItem & { agent?: string } {
-  return { label: inert(agent.name), description: agent.scope, detail: inert(agent.description), agent: agent.name };
+  return { label: inert(agent.name), description: inert(agent.description), agent: agent.name };
 }
 
 /** The chat's choices, in the editor's own lists. */

@@ -65,9 +65,9 @@ function Approval({ ask }: { ask: EventOf<'approval.requested'> }) {
         {subject !== undefined && <pre>{visible(subject)}</pre>}
         {call && <CallInput call={call} />}
         {diff && <Patch diff={diff} />}
+        <div class="dim small text">Asked because {visible(reason)}.</div>
       </div>
       {beyond && <Note icon="warning" text={risks[beyond]} />}
-      <div class="dim small text">Asked because {visible(reason)}.</div>
       <div class="actions">
         <Button kind="primary" disabled={disabled} onClick={respond({ decision: 'allow' })}>
           Allow

@@ -2,6 +2,7 @@
 import { batch } from '@preact/signals';
 import { render } from 'preact';
 import type { ChatNews } from '../shared/pages';
+import type { SessionEvent } from '../shared/wire';
 import { Asks } from './asks';
 import { Composer } from './composer';
 import { Button, Icon } from './controls';
@@ -33,7 +34,7 @@ function Outlook({ root }: { root: Session }) {
           key={index}
           kind="secondary"
           icon="arrow-right"
-          title={`Go on with ${handoff.agent}`}
+          title={`To ${handoff.agent}: ${handoff.prompt}`}
           onClick={() => void draft.handOff(handoff)}
         >
           {handoff.label}
@@ -65,7 +66,7 @@ function Problem() {
 }
 
 function Chat() {
-  const root = tree.root.value;
+  const root = tree.shownRoot.value;
   return (
     <>
       {root ? (
@@ -82,7 +83,7 @@ function Chat() {
         <Grants />
         {root && <Todos session={root} />}
         <Problem />
-        <Asks />
+        {root && <Asks />}
         <Composer />
       </footer>
     </>
@@ -99,7 +100,8 @@ function hear(news: ChatNews): void {
       draft.addressee.value = problem.value = undefined;
       break;
     case 'events':
-      for (const event of news.events) tree.apply(event);
+      for (const event of JSON.parse(news.json) as SessionEvent[]) tree.apply(event);
+      if (news.caughtUp) tree.isLoading.value = false;
       requestAnimationFrame(() => setTimeout(() => void host.call('drawn', undefined)));
       break;
     case 'attach':

@@ -36,7 +36,7 @@ function pasteImages(paste: ClipboardEvent): void {
 
 function Box() {
   const addressee = draft.addressee.value;
-  const isSteering = (addressee ?? tree.root.value)?.isRunning;
+  const isSteering = (addressee ?? tree.shownRoot.value)?.isRunning;
   const hint = addressee ? `Write to ${addressee.started.agent}` : 'Ask, or use @agent, /prompt, #file';
   const isListed = completion.offer.value !== undefined;
   return (
@@ -103,7 +103,7 @@ function Pickers() {
 }
 
 export function Composer() {
-  const root = tree.root.value;
+  const root = tree.shownRoot.value;
   const cannotSend = useComputed(() => draft.isEmpty || draft.isSending.value).value;
   const send = () => {
     draft.focus();

@@ -2,6 +2,7 @@
 import { signal } from '@preact/signals';
 import type { EventOf, Result, SessionEvent, Usage } from '../shared/wire';
 
+const longestActivity = 160;
 const keptOutputCharacters = 20_000;
 
 /** Grows only at its end, without being copied. */
@@ -161,7 +162,7 @@ export class Session {
   private startCall(event: EventOf<'tool.started'>): void {
     const call = new Call(event);
     this.calls.set(event.toolCallId, call);
-    this.activity.value = event.title;
+    this.describeCalls();
     if (event.kind === 'delegate') (this.team ??= this.entries.add(new Team())).add(call);
     else this.entries.add(call);
   }
@@ -177,8 +178,14 @@ export class Session {
     call.finished.value = event;
     call.output.value = event.output;
     this.calls.delete(event.toolCallId);
-    this.activity.value = this.calls.values().next().value?.started.title ?? '';
+    this.describeCalls();
     if (event.changedFile !== undefined) this.noteChanges();
+  }
+
+  private describeCalls(): void {
+    const [first] = this.calls.values();
+    const more = this.calls.size > 1 ? `, and ${this.calls.size - 1} more` : '';
+    this.activity.value = first ? first.started.title + more : '';
   }
 
   /** A running total with its descendants', until the Result gives the daemon's own. */
@@ -202,7 +209,9 @@ function sum(a: Usage, b: Usage): Usage {
   };
 }
 
+/** Its start, which stands still while the line grows. */
 function lastLineOf(text: string): string {
-  const end = text.slice(-200).trim();
-  return end.slice(end.lastIndexOf('\n') + 1);
+  const written = text.trimEnd();
+  const start = written.lastIndexOf('\n') + 1;
+  return written.slice(start, start + longestActivity);
 }

@@ -5,7 +5,9 @@ import { type Call, Session } from './session';
 
 /** A root and its subagents, made from their events. */
 class Tree {
-  readonly root = signal<Session>();
+  private readonly root = signal<Session>();
+  /** None during the first replay, whose passing states are not worth drawing. */
+  readonly shownRoot = computed(() => (this.isLoading.value ? undefined : this.root.value));
   readonly asks = signal<readonly Ask[]>([]);
   /** The sessions that wait for the user, or have one below them that does. */
   readonly waiting = computed(

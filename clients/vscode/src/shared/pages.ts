@@ -1,5 +1,5 @@
 // All that passes between the extension and its pages. A page can do only what is named here.
-import type { Attachment, Handoff, Mode, Params, Reply, SessionEvent } from './wire';
+import type { Attachment, Handoff, Mode, Params, Reply } from './wire';
 
 /** What a page may call: by name, a function of one argument. */
 export type Calls<Host> = Record<keyof Host, (argument: never) => unknown>;
@@ -39,7 +39,7 @@ export interface ChatState {
 export type ChatNews =
   | { type: 'state'; state: ChatState }
   | { type: 'clear'; loading: boolean }
-  | { type: 'events'; events: SessionEvent[] }
+  | { type: 'events'; json: string; caughtUp: boolean }
   | { type: 'attach'; attachment: Attachment }
   | { type: 'mention'; agent: string }
   | { type: 'focus' };

@@ -12,9 +12,9 @@ export function pathOf(agents: readonly string[]): string {
   return agents.join(' › ');
 }
 
-export const modes: Record<Mode, { label: string; detail: string }> = {
-  'read-only': { label: 'Read only', detail: 'Changes nothing.' },
-  ask: { label: 'Ask', detail: 'Asks before it changes a file, or runs a command that is not known to be harmless.' },
-  edit: { label: 'Edit', detail: 'Changes files in the workspace freely, and asks about commands.' },
-  auto: { label: 'Auto', detail: 'Changes files, and runs commands in the sandbox, without asking.' },
+export const modes: Record<Mode, { label: string; description: string }> = {
+  'read-only': { label: 'Read only', description: 'Changes nothing.' },
+  ask: { label: 'Ask', description: 'Asks before a change, or a command that may do harm.' },
+  edit: { label: 'Edit', description: 'Changes files in the workspace freely, and asks about commands.' },
+  auto: { label: 'Auto', description: 'Changes files, and runs commands in the sandbox, without asking.' },
 };
