@@ -1,3 +1,4 @@
+import { keptOutputCharacters } from '../shared/pages';
 import type { EventOf, SessionEvent } from '../shared/wire';
 
 type Piece = EventOf<'message.delta' | 'reasoning.delta' | 'tool.output'>;
@@ -26,6 +27,7 @@ export class EventBatch {
     const last = this.pieces.get(event.sessionId);
     if (last && continues(last, event)) {
       last.text += event.text;
+      if (last.type === 'tool.output') last.text = last.text.slice(-keptOutputCharacters);
     } else {
       this.pieces.set(event.sessionId, event);
       this.events.push(event);

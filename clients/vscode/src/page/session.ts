@@ -1,9 +1,9 @@
 // One session as it is drawn. What can change is a signal, so that an event redraws only what it concerns.
 import { signal } from '@preact/signals';
+import { keptOutputCharacters } from '../shared/pages';
 import type { EventOf, Result, SessionEvent, Usage } from '../shared/wire';
 
 const longestActivity = 160;
-const keptOutputCharacters = 20_000;
 
 /** Grows only at its end, without being copied. */
 export class Log<Item> {

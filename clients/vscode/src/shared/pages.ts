@@ -12,6 +12,9 @@ export interface PageCall {
 
 export type ToPage<News> = { news: News } | { id: number; result?: unknown; error?: string };
 
+/** How much of a running command's output is shown. Its result then replaces that. */
+export const keptOutputCharacters = 20_000;
+
 /** What stands between the user and a first answer. */
 export type Obstacle =
   | { kind: 'restricted' | 'noFolder' | 'connecting' | 'noModel' }
