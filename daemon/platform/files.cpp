@@ -129,7 +129,9 @@ Result<std::string> read(const OpenFile& file, std::string_view path, std::size_
     // To get less than was asked for, and just what was expected, is to have reached the end.
     if (*count == 0 || (*count == expected && content.size() == expected)) return content;
   }
-  return failure(ErrorCode::too_large, "{} is over the limit of {} KiB.", path, max_bytes >> 10);
+  const bool in_mebibytes = max_bytes % (1 << 20) == 0;
+  return failure(ErrorCode::too_large, "{} is over the limit of {} {}.", path, max_bytes >> (in_mebibytes ? 20 : 10),
+                 in_mebibytes ? "MiB" : "KiB");
 }
 
 Result<void> write_all(const Fd& file, std::string_view bytes) {
