@@ -84,7 +84,9 @@ Task<Result<ListModels::Reply>> Workspaces::list_models(std::string workspace, E
 Task<Result<SurveySetup::Reply>> Workspaces::survey(std::string workspace, Environment env) {
   const auto scope = co_await load(std::move(workspace), env);
   if (!scope) co_return failure(scope.error());
-  co_return co_await setup::survey(services_.directory, (*scope)->settings.models, env);
+  auto reply = co_await setup::survey(services_.directory, (*scope)->settings.models, env);
+  reply.mode = (*scope)->settings.mode;
+  co_return reply;
 }
 
 Task<RunChecks::Reply> Workspaces::run_checks(RunChecks request, Environment env, std::stop_token stop) {

@@ -43,6 +43,7 @@ struct SurveySetup {
     std::optional<std::string> server;
     std::string server_folder;
     std::string settings_file;
+    Mode mode = Mode::ask;
 
     static void fields(auto& self, auto&& field) {
       field("model", self.model, "The default, as provider/id. Absent if there is none.");
@@ -53,6 +54,7 @@ struct SurveySetup {
       field("server", self.server, "llama.cpp's server, if it is installed.");
       field("serverFolder", self.server_folder, "Where to install it, as bin/llama-server, for this program alone.");
       field("settingsFile", self.settings_file);
+      field("mode", self.mode, "That of a new session.");
     }
   };
 
