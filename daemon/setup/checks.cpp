@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/silent_listener.hpp"
 #include "platform/run.hpp"
 #include "platform/sandbox.hpp"
 #include "protocol/text.hpp"
@@ -55,14 +56,6 @@ std::vector<Check> try_programs(const std::string& workspace, const Environment&
                    output_of(git), place)};
 }
 
-class Deaf final : public ReplyListener {
-  void on_wait(RequestState /*state*/) override {}
-  Result<void> may_send(const Model& /*model*/) override { return {}; }
-  void on_text(std::string_view /*text*/) override {}
-  void on_reasoning(std::string_view /*text*/) override {}
-  void on_retry(std::string_view /*why*/) override {}
-};
-
 bool is_wanted_call(const ToolCall& call) {
   const auto arguments = JsonDocument::parse(call.arguments);
   return call.tool == "read" && arguments && !arguments->root()["path"].string().empty();
@@ -104,7 +97,7 @@ Task<Check> check_model(const ModelTrial& trial, std::stop_token stop) {
                              .history = history,
                              .idle_limit = std::chrono::seconds(trial.settings.limits.stream_idle_seconds),
                              .is_root = true};
-  Deaf listener;
+  SilentListener listener;
   const auto began = loop::Clock::now();
   const auto reply = co_await trial.client.complete(request, listener, stop);
   if (!reply) co_return Check{"model", false, reply.error().message};

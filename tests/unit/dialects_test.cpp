@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "model/reply_reader.hpp"
+#include "model/silent_listener.hpp"
 #include "splits.hpp"
 
 using namespace subagentd;
@@ -69,20 +70,12 @@ data: {"type":"response.completed","response":{"usage":{"input_tokens":7,"output
 )"},
 };
 
-struct Quiet final : ReplyListener {
-  void on_wait(protocol::RequestState /*state*/) override {}
-  Result<void> may_send(const Model& /*model*/) override { return {}; }
-  void on_text(std::string_view /*text*/) override {}
-  void on_reasoning(std::string_view /*text*/) override {}
-  void on_retry(std::string_view /*why*/) override {}
-};
-
 std::string read(Api api, std::vector<std::string_view> pieces) {
   const Model model{{.api = api}};
   const Environment env;
   const ModelRequest request{.env = env};
   const Sending sending(request, model, {});
-  Quiet listener;
+  SilentListener listener;
   ReplyReader reader(sending, listener);
   pieces.emplace_back();
   for (const auto piece : pieces) {
