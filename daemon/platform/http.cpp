@@ -1,13 +1,15 @@
 #include "platform/http.hpp"
 
-#include <curl/curl.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <array>
 #include <unordered_map>
 
+#include "base/log.hpp"
+#include "platform/http_ahead.hpp"
 #include "platform/http_route.hpp"
+#include "platform/libcurl.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd {
@@ -17,17 +19,7 @@ constexpr long kept_connections = 256;
 constexpr long ca_cache_seconds = 600;
 constexpr long connect_timeout_seconds = 20;
 
-template <auto destroy>
-struct Destroy {
-  void operator()(auto* handle) const { destroy(handle); }
-};
-
-std::string url_part(CURLU* url, CURLUPart which) {
-  char* part = nullptr;
-  curl_url_get(url, which, &part, 0);
-  const std::unique_ptr<char, Destroy<curl_free>> owner(part);
-  return part != nullptr ? part : "";
-}
+void start_libcurl() { [[maybe_unused]] static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT); }
 
 class Transfer final : public HttpResponse {
  public:
@@ -149,9 +141,9 @@ class Transfer final : public HttpResponse {
   CURLM* multi_;
   HttpRequest request_;
   std::array<char, CURL_ERROR_SIZE> error_text_{};
-  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> headers_;
-  std::unique_ptr<curl_slist, Destroy<curl_slist_free_all>> connect_to_;
-  std::unique_ptr<CURL, Destroy<curl_easy_cleanup>> easy_{curl_easy_init()};
+  std::unique_ptr<curl_slist, ReleaseWith<curl_slist_free_all>> headers_;
+  std::unique_ptr<curl_slist, ReleaseWith<curl_slist_free_all>> connect_to_;
+  std::unique_ptr<CURL, ReleaseWith<curl_easy_cleanup>> easy_{curl_easy_init()};
   std::string proxy_;  ///< It may hold a password, and libcurl quotes it when it is malformed.
   std::string unread_;
   std::size_t body_bytes_ = 0;
@@ -167,7 +159,7 @@ class Transfer final : public HttpResponse {
 class HttpClient::Multi {
  public:
   Multi() {
-    curl_global_init(CURL_GLOBAL_DEFAULT);
+    start_libcurl();
     handle_.reset(curl_multi_init());
     curl_multi_setopt(handle(), CURLMOPT_SOCKETFUNCTION, &Multi::on_socket);
     curl_multi_setopt(handle(), CURLMOPT_SOCKETDATA, this);
@@ -233,7 +225,7 @@ class HttpClient::Multi {
 
   std::unordered_map<curl_socket_t, Watched> sockets_;
   loop::Timer timer_;
-  std::unique_ptr<CURLM, Destroy<curl_multi_cleanup>> handle_;  ///< Last: its clean-up calls back.
+  std::unique_ptr<CURLM, ReleaseWith<curl_multi_cleanup>> handle_;  ///< Last: its clean-up calls back.
 };
 
 Task<Result<std::string>> HttpResponse::read_all(std::size_t max_bytes, std::stop_token stop) {
@@ -255,6 +247,16 @@ std::unique_ptr<HttpResponse> HttpClient::send(HttpRequest request) {
   return std::make_unique<Transfer>(multi_->handle(), std::move(request));
 }
 
+std::jthread load_libcurl_ahead() {
+  return std::jthread([] {
+    try {
+      start_libcurl();
+    } catch (const std::runtime_error& missing) {
+      log::error("{}", missing.what());
+    }
+  });
+}
+
 std::size_t HttpClient::max_connections() {
   rlimit open_files{1024, 1024};
   getrlimit(RLIMIT_NOFILE, &open_files);
@@ -263,14 +265,14 @@ std::size_t HttpClient::max_connections() {
 }
 
 Result<std::string> origin_of(const std::string& url) {
-  const std::unique_ptr<CURLU, Destroy<curl_url_cleanup>> parsed(curl_url());
+  const CurlUrl parsed(curl_url());
   const bool valid = curl_url_set(parsed.get(), CURLUPART_URL, url.c_str(), 0) == CURLUE_OK;
-  const auto scheme = url_part(parsed.get(), CURLUPART_SCHEME);
+  const auto scheme = part_of(parsed, CURLUPART_SCHEME);
   if (!valid || (scheme != "http" && scheme != "https")) {
     return failure(ErrorCode::bad_settings, "must be a URL such as http://127.0.0.1:8080/v1");
   }
-  const auto port = url_part(parsed.get(), CURLUPART_PORT);
-  return fmt::format("{}://{}{}{}", scheme, url_part(parsed.get(), CURLUPART_HOST), port.empty() ? "" : ":", port);
+  const auto port = part_of(parsed, CURLUPART_PORT);
+  return fmt::format("{}://{}{}{}", scheme, part_of(parsed, CURLUPART_HOST), port.empty() ? "" : ":", port);
 }
 
 }  // namespace subagentd

@@ -1,33 +1,22 @@
 #include "platform/url.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 #include <clocale>
 #include <memory>
 
 #include "platform/address.hpp"
+#include "platform/libcurl.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd {
 namespace {
-
-using Handle = std::unique_ptr<CURLU, void (*)(CURLU*)>;
-using CurlText = std::unique_ptr<char, void (*)(void*)>;
-
-std::string part_of(const Handle& url, CURLUPart which, unsigned flags = 0) {
-  char* part = nullptr;
-  curl_url_get(url.get(), which, &part, flags);
-  const CurlText owner(part, curl_free);
-  return part != nullptr ? part : "";
-}
 
 bool is_allowed_in_name(char byte) {
   return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9') || byte == '-' || byte == '.' || byte == '_';
 }
 
 /// libcurl takes a name to be in the locale's encoding, and ours is C.
-std::string punycode_host(const Handle& url) {
+std::string punycode_host(const CurlUrl& url) {
   static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   auto* const usual = uselocale(utf8);
   auto host = part_of(url, CURLUPART_HOST, CURLU_PUNYCODE);
@@ -36,7 +25,7 @@ std::string punycode_host(const Handle& url) {
 }
 
 /// Empty if it is neither a name nor an address.
-std::string plain_host(const Handle& url) {
+std::string plain_host(const CurlUrl& url) {
   auto host = text::lower(punycode_host(url));
   if (host.ends_with('.')) host.pop_back();
   if (const auto address = Address::parse(host)) return address->text;
@@ -60,7 +49,7 @@ Result<Url> read_url(const std::string& base, std::string_view spelling) {
   const auto refuse = [](std::string_view why) { return failure(ErrorCode::invalid_params, "The URL {}.", why); };
   if (spelling.size() > Url::max_bytes) return refuse(fmt::format("is over {} bytes", Url::max_bytes));
   const auto wanted = with_escapes(text::trim(spelling.substr(0, spelling.find('#'))));
-  const Handle url(curl_url(), curl_url_cleanup);
+  const CurlUrl url(curl_url());
   if (!base.empty()) curl_url_set(url.get(), CURLUPART_URL, base.c_str(), 0);
   const bool is_base = wanted.empty() && !base.empty();
   const bool is_valid = is_base || (wanted.find('\0') == std::string::npos &&
@@ -90,7 +79,7 @@ Result<Url> Url::follow(std::string_view reference) const { return read_url(text
 
 std::string percent_encoded(std::string_view text) {
   if (text.empty()) return "";  // To libcurl, a length of 0 means that it should look for a NUL.
-  const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())), curl_free);
+  const CurlText encoded(curl_easy_escape(nullptr, text.data(), static_cast<int>(text.size())));
   return encoded ? encoded.get() : "";
 }
 

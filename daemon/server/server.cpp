@@ -5,6 +5,7 @@
 #include "base/ids.hpp"
 #include "base/log.hpp"
 #include "platform/files.hpp"
+#include "platform/http_ahead.hpp"
 #include "platform/launcher.hpp"
 #include "platform/locations.hpp"
 #include "platform/this_process.hpp"
@@ -55,13 +56,18 @@ class Server final : public Daemon, public StandaloneServer {
                             .and_then([&] { return log::open(locations::log_file(env)); })
                             .and_then([&] { return files::resolve(locations::data_folder(env)); });
     if (!folder) return failure(folder.error());
+    auto loading = load_libcurl_ahead();
     auto store = Store::open(*folder);
     if (!store) return failure(store.error());
-    return std::make_unique<Server>(env, *folder, std::move(*store));
+    return std::make_unique<Server>(env, *folder, std::move(*store), std::move(loading));
   }
 
-  Server(Environment env, const std::string& data_folder, std::unique_ptr<Store> store)
-      : env_(std::move(env)), data_folder_(data_folder), store_(std::move(store)), engine_(*store_, data_folder) {}
+  Server(Environment env, const std::string& data_folder, std::unique_ptr<Store> store, std::jthread loading)
+      : loading_(std::move(loading)),
+        env_(std::move(env)),
+        data_folder_(data_folder),
+        store_(std::move(store)),
+        engine_(*store_, data_folder) {}
 
   void serve(Fd connection) override { loop::run(serve_one(std::move(connection))); }
 
@@ -156,6 +162,7 @@ class Server final : public Daemon, public StandaloneServer {
     co_await engine_.shut_down();  // For what the last requests logged.
   }
 
+  std::jthread loading_;
   Environment env_;
   std::string data_folder_;
   std::optional<std::string> socket_;

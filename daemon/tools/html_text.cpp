@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "protocol/deferred.hpp"
 #include "protocol/json/traits.hpp"
 #include "protocol/text.hpp"
 
@@ -22,6 +23,15 @@ constexpr auto code_spans = names("code", "kbd", "samp", "tt");
 
 bool is_among(const auto& tags, std::string_view tag) { return std::ranges::find(tags, tag) != tags.end(); }
 bool is_heading(std::string_view tag) { return tag.size() == 2 && tag[0] == 'h' && tag[1] >= '1' && tag[1] <= '6'; }
+SUBAGENTD_DEFER(libxml, xmlInitParser);
+SUBAGENTD_DEFER(libxml, htmlCtxtReadIO);
+SUBAGENTD_DEFER(libxml, htmlFreeParserCtxt);
+#if LIBXML_VERSION >= 21100
+SUBAGENTD_DEFER(libxml, htmlNewSAXParserCtxt);
+#else
+SUBAGENTD_DEFER(libxml, htmlNewParserCtxt);
+#endif
+
 const char* chars(const xmlChar* text) { return reinterpret_cast<const char*>(text); }
 
 /// Takes libxml2's list of names and values.
@@ -93,7 +103,7 @@ class Converter {
     events.ignorableWhitespace = events.characters;
     const auto read = [](void* self, char* buffer, int room) { return of(self).read(buffer, room); };
 
-    const std::unique_ptr<htmlParserCtxt, void (*)(htmlParserCtxtPtr)> parser(new_parser(events), htmlFreeParserCtxt);
+    const std::unique_ptr<htmlParserCtxt, ReleaseWith<htmlFreeParserCtxt>> parser(new_parser(events));
     constexpr int options =
         HTML_PARSE_RECOVER | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING | HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC;
     if (parser) htmlCtxtReadIO(parser.get(), read, nullptr, this, nullptr, "UTF-8", options);

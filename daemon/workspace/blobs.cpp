@@ -1,11 +1,10 @@
 #include "workspace/blobs.hpp"
 
-#include <git2.h>
-
 #include <algorithm>
 
 #include "platform/files.hpp"
 #include "protocol/text.hpp"
+#include "workspace/libgit2.hpp"
 
 namespace subagentd {
 namespace {
@@ -13,8 +12,6 @@ namespace {
 constexpr std::size_t max_lenders = 16;
 constexpr std::size_t max_pack_files = 10'000;
 constexpr std::int64_t nanoseconds_per_second = 1'000'000'000;
-
-void start_libgit2() { [[maybe_unused]] static const int started = git_libgit2_init(); }
 
 std::string_view last_error() {
   const auto* error = git_error_last();
@@ -33,7 +30,7 @@ std::shared_ptr<git_odb> open_database(const std::string& folder, const Paths& a
   if (git_odb_open(&database, folder.c_str()) != 0) return nullptr;
   // One that is gone matters only if a blob is then missed.
   for (const auto& alternate : alternates) git_odb_add_disk_alternate(database, alternate.c_str());
-  return {database, git_odb_free};
+  return {database, ReleaseWith<git_odb_free>()};
 }
 
 void add_with_alternates(Paths& folders, const std::string& objects) {
@@ -131,7 +128,7 @@ std::string Blobs::name_of(std::string_view content) {
 GitIndex::GitIndex(const std::string& path) : written_ns_(files::status(path).stamp.modified_ns) {
   start_libgit2();
   git_index* index = nullptr;
-  if (git_index_open(&index, path.c_str()) == 0) index_.reset(index, git_index_free);
+  if (git_index_open(&index, path.c_str()) == 0) index_.reset(index, ReleaseWith<git_index_free>());
 }
 
 std::string GitIndex::blob_of(const std::string& path, const FileStatus& status) const {

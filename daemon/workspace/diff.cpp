@@ -1,9 +1,8 @@
 #include "workspace/diff.hpp"
 
-#include <git2.h>
-
 #include "protocol/text.hpp"
 #include "workspace/encoding.hpp"
+#include "workspace/libgit2.hpp"
 
 namespace subagentd {
 namespace {
@@ -26,7 +25,7 @@ int on_line(const git_diff_delta* /*delta*/, const git_diff_hunk* /*hunk*/, cons
 
 Result<std::string> unified_diff(std::string_view path, const std::optional<std::string>& before,
                                  std::string_view after) {
-  [[maybe_unused]] static const int started = git_libgit2_init();
+  start_libgit2();
   git_diff_options options;
   git_diff_options_init(&options, GIT_DIFF_OPTIONS_VERSION);
   options.flags = GIT_DIFF_FORCE_TEXT;  // One NUL must not hide a change from the user who approves it.

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/ranges.h>
-#include <git2.h>
 #include <sys/stat.h>
 
 #include <map>
@@ -11,6 +10,7 @@
 
 #include "base/ids.hpp"
 #include "platform/files.hpp"
+#include "workspace/libgit2.hpp"
 
 namespace subagentd {
 namespace {
@@ -20,10 +20,10 @@ constexpr std::size_t max_remembered = 256;
 
 /// Says whether it changed the index.
 bool mark(const std::string& file, const std::string& workspace, const std::vector<std::string>& paths) {
-  static const int started = git_libgit2_init();
+  start_libgit2();
   git_index* opened = nullptr;
-  if (started < 0 || git_index_open(&opened, file.c_str()) != 0) return false;
-  const std::unique_ptr<git_index, decltype(&git_index_free)> index(opened, git_index_free);
+  if (git_index_open(&opened, file.c_str()) != 0) return false;
+  const std::unique_ptr<git_index, ReleaseWith<git_index_free>> index(opened);
   const std::set<std::string_view> wanted(paths.begin(), paths.end());
   bool changed = false;
   for (std::size_t position = 0; position < git_index_entrycount(opened); ++position) {

@@ -1,9 +1,9 @@
 #include "workspace/merge.hpp"
 
-#include <git2.h>
-
 #include <algorithm>
 #include <array>
+
+#include "workspace/libgit2.hpp"
 
 namespace subagentd {
 namespace {
@@ -15,7 +15,7 @@ git_merge_file_input input_of(const std::string& text) {
 }
 
 std::optional<std::string> merge_lines(const std::array<std::string, 3>& texts) {
-  [[maybe_unused]] static const int started = git_libgit2_init();
+  start_libgit2();
   const auto base = input_of(texts[0]);
   const auto ours = input_of(texts[1]);
   const auto theirs = input_of(texts[2]);
