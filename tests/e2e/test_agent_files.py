@@ -93,7 +93,7 @@ def test_what_is_no_readable_file_is_reported_and_hides_no_neighbour(world):
         "pipe": "pipe",
         "broken": "does not exist",
         "loop": "symbolic links",
-        "huge": "1024 KiB",
+        "huge": "1 MiB",
         "binary": "UTF-8",
     }
     for name, cause in causes.items():

@@ -18,7 +18,7 @@ samples += [
     "src/**/*.{c,[a-h]pp}\nsrc/deep/a.cpp",
     "git push *\nenv A=1 timeout 5 git push origin",
     '{"type":"object","properties":{"a":{"$ref":"#"},"b":{"pattern":"^x+"}},"required":["b"]}\n{"a":{"b":"x"},"b":"y"}',
-    "---\nname: a\ndescription: One: two\ntools:\n  read: true\npermission:\n  bash:\n    'git *': ask\n---\n${input:x}",
+    "---\nname: a\ndescription: A: b\ntools:\n  read: true\npermission:\n  bash:\n    'git *': ask\n---\n${input:x}",
 ]
 for number, sample in enumerate(samples):
     # A target takes its choices from the end.
