@@ -78,14 +78,7 @@ add_layer(tools daemon/tools USES mcp workspace LIBRARIES libxml)
 add_layer(setup daemon/setup USES model tools)
 add_layer(engine daemon/engine USES catalog model setup store tools)
 add_layer(server daemon/server USES engine)
-add_layer(cli clients/cli USES protocol LIBRARIES CLI11::CLI11 Threads::Threads ${CMAKE_DL_LIBS})
-
-# Only `chat` needs libedit, and loads it by its soname, so that nothing else pays for it and its three dependencies.
-pkg_check_modules(edit REQUIRED libedit)
-file(REAL_PATH "${edit_LIBDIR}/libedit.so" libedit_file)
-string(REGEX MATCH "libedit\\.so\\.[0-9]+" libedit_soname "${libedit_file}")
-set_source_files_properties(clients/cli/chat/line_editor.cpp PROPERTIES
-  COMPILE_DEFINITIONS LIBEDIT_SONAME="${libedit_soname}" INCLUDE_DIRECTORIES "${edit_INCLUDE_DIRS}")
+add_layer(cli clients/cli USES protocol LIBRARIES CLI11::CLI11 libedit Threads::Threads)
 
 add_executable(subagentd daemon/main.cpp)
 target_link_libraries(subagentd PRIVATE cli server)

@@ -1,7 +1,7 @@
 # defer_libraries(NAME...)
 #
 # For each pkg-config package NAME: an interface target NAME that has its headers and links nothing, and its file in the
-# generated deferred_libraries.hpp. See protocol/deferred.hpp. The files are also left in the variable deferred_files.
+# generated deferred_libraries.hpp. See protocol/deferred.hpp.
 function(defer_libraries)
   foreach(package IN LISTS ARGN)
     string(REGEX MATCH "^[a-z0-9]+" name "${package}")
@@ -14,10 +14,8 @@ function(defer_libraries)
     execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${link}" OUTPUT_VARIABLE headers COMMAND_ERROR_IS_FATAL ANY)
     string(REGEX MATCH "SONAME +([^\n]+)" _ "${headers}")
     cmake_path(REPLACE_FILENAME link "${CMAKE_MATCH_1}")
-    list(APPEND files "${link}")
     string(APPEND constants "inline constexpr const char* ${name} = \"${link}\";\n")
   endforeach()
   file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/layers/protocol/deferred_libraries.hpp"
     CONTENT "#pragma once\nnamespace subagentd::libraries {\n@constants@}\n" @ONLY)
-  set(deferred_files ${files} PARENT_SCOPE)
 endfunction()

@@ -304,7 +304,12 @@ class CommandLine {
 }  // namespace
 
 int run_command_line(std::span<char*> arguments, Host& host) {
-  return static_cast<int>(CommandLine(host).run(arguments));
+  try {
+    return static_cast<int>(CommandLine(host).run(arguments));
+  } catch (const std::runtime_error& error) {  // Such as a library that is not installed.
+    complain(error.what());
+    return static_cast<int>(ExitCode::failure);
+  }
 }
 
 }  // namespace subagentd::cli

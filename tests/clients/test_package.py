@@ -42,6 +42,7 @@ def test_the_package_names_all_that_the_program_needs(deb):
     assert deb.name.startswith(f"subagentd_{version}_")
     needs = {each.split()[0] for each in output_of("dpkg-deb", "--field", deb, "Depends").split(",")}
     assert {"bubblewrap", "ca-certificates", "git", "libedit2", "libsqlite3-0", "ripgrep", "shfmt"} <= needs
+    assert all(any(each.startswith(name) for each in needs) for name in ("libcurl4", "libgit2-", "libxml2"))
     assert any(name.startswith("libcurl") for name in needs)
 
 

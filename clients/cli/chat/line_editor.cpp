@@ -1,6 +1,5 @@
 #include "cli/chat/line_editor.hpp"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <histedit.h>
 #include <unistd.h>
@@ -9,6 +8,7 @@
 #include <system_error>
 
 #include "cli/terminal.hpp"
+#include "protocol/deferred.hpp"
 
 namespace subagentd::cli::chat {
 namespace {
@@ -41,31 +41,19 @@ constexpr std::pair<std::string_view, const char*> bindings[] = {
     {"\033d", "em-delete-next-word"},
 };
 
-/// The functions of libedit, which stays loaded.
-struct Library {
-  void* handle = dlopen(LIBEDIT_SONAME, RTLD_NOW);
-
-  template <class Function>
-  Function* find(const char* name) const {
-    return handle == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(handle, name));
-  }
-
-#define FUNCTION(name) decltype(::name)* name = find<decltype(::name)>(#name)  // NOLINT(bugprone-macro-parentheses)
-  FUNCTION(el_init_fd);
-  FUNCTION(el_end);
-  FUNCTION(el_set);
-  FUNCTION(el_reset);
-  FUNCTION(el_push);
-  FUNCTION(el_wgets);
-  FUNCTION(el_line);
-  FUNCTION(el_cursor);
-  FUNCTION(el_insertstr);
-  FUNCTION(el_deletestr);
-  FUNCTION(history_init);
-  FUNCTION(history_end);
-  FUNCTION(history);
-#undef FUNCTION
-};
+SUBAGENTD_DEFER(libedit, el_init_fd);
+SUBAGENTD_DEFER(libedit, el_end);
+SUBAGENTD_DEFER(libedit, el_set);
+SUBAGENTD_DEFER(libedit, el_reset);
+SUBAGENTD_DEFER(libedit, el_push);
+SUBAGENTD_DEFER(libedit, el_wgets);
+SUBAGENTD_DEFER(libedit, el_line);
+SUBAGENTD_DEFER(libedit, el_cursor);
+SUBAGENTD_DEFER(libedit, el_insertstr);
+SUBAGENTD_DEFER(libedit, el_deletestr);
+SUBAGENTD_DEFER(libedit, history_init);
+SUBAGENTD_DEFER(libedit, history_end);
+SUBAGENTD_DEFER(libedit, history);
 
 using File = std::unique_ptr<FILE, int (*)(FILE*)>;
 
@@ -78,35 +66,34 @@ int characters_in(std::string_view text) {
 class Libedit final : public LineEditor {
  public:
   /// It edits only on a terminal, whose modes it sets, so it is given one that leads nowhere.
-  Libedit(const Library& library, File terminal, File nowhere, std::string history_file)
-      : lib_(library), terminal_(std::move(terminal)), nowhere_(std::move(nowhere)), file_(std::move(history_file)) {
+  Libedit(File terminal, File nowhere, std::string history_file)
+      : terminal_(std::move(terminal)), nowhere_(std::move(nowhere)), file_(std::move(history_file)) {
     const int descriptor = fileno(terminal_.get());
-    editor_ = lib_.el_init_fd("subagentd", terminal_.get(), nowhere_.get(), nowhere_.get(), descriptor, descriptor,
-                              descriptor);
-    lib_.el_set(editor_, EL_EDITOR, "emacs");
-    lib_.el_set(editor_, EL_GETCFN, no_more_keys);
-    lib_.el_set(editor_, EL_HIST, lib_.history, history_);
-    lib_.el_set(editor_, EL_UNBUFFERED, 1);
-    for (const auto& [key, function] : bindings)
-      lib_.el_set(editor_, EL_BIND, std::string(key).c_str(), function, nullptr);
+    editor_ =
+        el_init_fd("subagentd", terminal_.get(), nowhere_.get(), nowhere_.get(), descriptor, descriptor, descriptor);
+    el_set(editor_, EL_EDITOR, "emacs");
+    el_set(editor_, EL_GETCFN, no_more_keys);
+    el_set(editor_, EL_HIST, chat::history.get(), history_);
+    el_set(editor_, EL_UNBUFFERED, 1);
+    for (const auto& [key, function] : bindings) el_set(editor_, EL_BIND, std::string(key).c_str(), function, nullptr);
     ask_history(H_SETSIZE, remembered_lines);
     ask_history(H_SETUNIQUE, 1);
     ask_history(H_LOAD, file_.c_str());
   }
 
   ~Libedit() override {
-    lib_.el_end(editor_);
-    lib_.history_end(history_);
+    el_end(editor_);
+    history_end(history_);
   }
 
   Result<void> take(const Key& key) override {
     if (key == keys::home) {  // libedit's own go to the ends of the whole text, and not of the line.
       const auto before = before_cursor();
-      lib_.el_cursor(editor_, -characters_in(before.substr(before.rfind('\n') + 1)));
+      el_cursor(editor_, -characters_in(before.substr(before.rfind('\n') + 1)));
     } else if (key == keys::end) {
       const auto cursor = before_cursor().size();
       const auto after = text().substr(cursor);
-      lib_.el_cursor(editor_, characters_in(after.substr(0, after.find('\n'))));
+      el_cursor(editor_, characters_in(after.substr(0, after.find('\n'))));
     } else if (!key.is_text) {
       press(meaning_of(key.bytes));
     } else if (key.bytes.size() > Key::longest_character && text().size() + key.bytes.size() > max_bytes) {
@@ -121,23 +108,23 @@ class Libedit final : public LineEditor {
   void replace(std::size_t bytes, const std::string& text) override {
     if (bytes > 0) {
       const auto before = before_cursor();
-      lib_.el_deletestr(editor_, characters_in(before.substr(before.size() - bytes)));
+      el_deletestr(editor_, characters_in(before.substr(before.size() - bytes)));
     }
-    lib_.el_insertstr(editor_, text.c_str());
+    el_insertstr(editor_, text.c_str());
   }
 
   void set_text(const std::string& text) override {
-    lib_.el_reset(editor_);
+    el_reset(editor_);
     replace(0, harmless(text));
   }
 
   std::string_view text() override {
-    const auto* line = lib_.el_line(editor_);
+    const auto* line = el_line(editor_);
     return {line->buffer, line->lastchar};
   }
 
   std::string_view before_cursor() override {
-    const auto* line = lib_.el_line(editor_);
+    const auto* line = el_line(editor_);
     return {line->buffer, line->cursor};
   }
 
@@ -157,7 +144,9 @@ class Libedit final : public LineEditor {
   }
 
  private:
-  int ask_history(int operation, auto... arguments) { return lib_.history(history_, &entry_, operation, arguments...); }
+  int ask_history(int operation, auto... arguments) {
+    return chat::history(history_, &entry_, operation, arguments...);
+  }
 
   /// In a text of several lines, the arrows leave it only at its edges.
   std::string_view meaning_of(std::string_view key) {
@@ -172,15 +161,14 @@ class Libedit final : public LineEditor {
   void press(std::string_view key) {
     if (std::ranges::none_of(bindings, [&](const auto& binding) { return binding.first == key; })) return;
     int count = 0;
-    lib_.el_push(editor_, std::string(key).c_str());
-    lib_.el_wgets(editor_, &count);
+    el_push(editor_, std::string(key).c_str());
+    el_wgets(editor_, &count);
   }
 
-  Library lib_;
   File terminal_;
   File nowhere_;
   std::string file_;
-  History* history_ = lib_.history_init();
+  History* history_ = history_init();
   HistEvent entry_{};
   EditLine* editor_ = nullptr;
 };
@@ -189,16 +177,11 @@ class Libedit final : public LineEditor {
 
 Result<std::unique_ptr<LineEditor>> LineEditor::open(std::string history_file) {
   use_utf8();
-  const Library library;
-  if (library.handle == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): glibc keeps it for each thread.
-    return failure(ErrorCode::io_failed, "chat needs libedit (on Debian, libedit2): {}.", dlerror());
-  }
   File terminal(fdopen(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC), "r"), fclose);
   File nowhere(fopen("/dev/null", "we"), fclose);
   if (!terminal || !nowhere)
     return failure(ErrorCode::io_failed, "Cannot open a pseudo-terminal: {}.", std::generic_category().message(errno));
-  return std::make_unique<Libedit>(library, std::move(terminal), std::move(nowhere), std::move(history_file));
+  return std::make_unique<Libedit>(std::move(terminal), std::move(nowhere), std::move(history_file));
 }
 
 }  // namespace subagentd::cli::chat
