@@ -100,7 +100,7 @@ Result<std::string> base_url_of(std::string_view url, Api api) {
 }
 
 std::vector<std::string> ModelSettings::key_variables() const {
-  std::vector<std::string> variables{"SUBAGENTD_API_KEY"};
+  std::vector<std::string> variables{"SUBAGENTD_API_KEY", "ANTHROPIC_CUSTOM_HEADERS"};
   for (const auto& provider : providers) variables.push_back(provider.api_key_env);
   for (const auto& vendor : vendors())
     variables.insert(variables.end(), vendor.key_variables.begin(), vendor.key_variables.end());

@@ -42,13 +42,14 @@ class MessagesEncoder {
     if (sending_.model.set_facts.max_output) return *sending_.model.set_facts.max_output;
     if (sending_.has(Quirk::short_output)) return short_max_tokens;
     const auto facts = sending_.model.facts();
-    return std::min(
-        {usual_max_tokens, facts.max_output.value_or(INT64_MAX), facts.context_window.value_or(INT64_MAX) / 4});
+    const bool thinks_long = sending_.effort() == "xhigh" || sending_.effort() == "max";
+    return std::min({usual_max_tokens * (thinks_long ? 2 : 1), facts.max_output.value_or(INT64_MAX),
+                     facts.context_window.value_or(INT64_MAX) / 4});
   }
 
   void write_thinking() {
     auto effort = sending_.effort();
-    if (effort == "minimal") effort = "low";
+    if (effort == "minimal" || (effort == "none" && sending_.has(Quirk::always_thinks))) effort = "low";
     if (effort == "none") return out_.object("thinking", [&] { out_.member("type", "disabled"); });
     if (sending_.has(Quirk::thinking_budget)) return write_thinking_budget(effort);
     if (effort.empty() && !sending_.model.id.starts_with("claude-")) return;

@@ -210,7 +210,11 @@ class ChatDecoder final : public ReplyDecoder {
                      std::max(token_count(usage["completion_tokens"]), token_count(usage["total_tokens"]) - input),
                      std::max(token_count(details["cached_tokens"]), token_count(usage["prompt_cache_hit_tokens"]))};
     reply().cache_write_tokens = token_count(details["cache_write_tokens"]);
-    if (usage["cost"].number() >= 0.0) reply().usage.cost_usd = usage["cost"].number();
+    if (const auto cost = usage["cost"].number(); cost >= 0.0) {
+      // With the user's own key at the maker, OpenRouter's cost is only its fee.
+      const auto upstream = usage["cost_details"]["upstream_inference_cost"].number();
+      reply().usage.cost_usd = *cost + (usage["is_byok"].boolean() == true && upstream > 0.0 ? *upstream : 0);
+    }
   }
 
   Result<void> read_finish(std::string_view reason) {

@@ -23,13 +23,13 @@ Command command_for(const Model& model, const Environment& env) {
   auto variables = env.variables();
   for (const auto& key : ModelSettings().key_variables()) variables.erase(key);
   variables.erase("LLAMA_API_KEY");
-  variables.insert_or_assign("LLAMA_LOG_VERBOSITY", "1");  // Errors alone: it all stays in memory.
   const auto slots = model.provider.max_concurrent;
-  return {
-      {model_files::server_program(env), "--model", model_files::path_of(model.id, env), "--jinja", "--no-webui",
-       "--parallel", std::to_string(slots), "--ctx-size", std::to_string(slots * model.context_window().value_or(0))},
-      "/",
-      Environment(std::move(variables))};
+  // It logs errors alone, since its log stays in memory.
+  return {{model_files::server_program(env), "--model", model_files::path_of(model.id, env), "--jinja", "--no-webui",
+           "--log-verbosity", "1", "--parallel", std::to_string(slots), "--ctx-size",
+           std::to_string(slots * model.context_window().value_or(0))},
+          "/",
+          Environment(std::move(variables))};
 }
 
 /// Blocks.

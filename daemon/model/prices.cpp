@@ -17,6 +17,7 @@ constexpr Price::Surcharge openai_long{272'000, 2, 1.5};
 /// The vendors' list prices in January 2027. Where the price depends on the hour, the highest. A window is what the
 /// input may fill.
 constexpr std::array known_models{
+    KnownModel{"claude-fable-5-2", 1'000'000, Price{8, 40, 0.2, 10}},
     KnownModel{"claude-fable-5-1", 1'000'000, Price{10, 50, 0.25, 12.5}},
     KnownModel{"claude-opus-5-5", 1'000'000, Price{4, 20, 0.2, 5}},
     KnownModel{"claude-opus-5", 1'000'000, Price{5, 25, 0.5, 6.25}},
@@ -30,6 +31,10 @@ constexpr std::array known_models{
     KnownModel{"claude-sonnet-4-5", 200'000, Price{3, 15, 0.3, 3.75, {200'000, 2, 1.5}}},
     KnownModel{"claude-haiku-5-5", 1'000'000, Price{0.1, 0.5, 0.01, 0.125, {100'000, 5, 5}}},
     KnownModel{"claude-haiku-4-5", 200'000, Price{1, 5, 0.1, 1.25}},
+    KnownModel{"gpt-6.3-astra", 922'000, Price{8, 40, 0.4, 10, openai_long}},
+    KnownModel{"gpt-6.2-astra", 922'000, Price{8, 40, 0.4, 10, openai_long}},
+    KnownModel{"gpt-6.2-sol", 922'000, Price{2, 10, 0.1, 2.5, openai_long}},
+    KnownModel{"gpt-6.1-terra", 922'000, Price{1, 5, 0.05, 1.25, openai_long}},
     KnownModel{"gpt-6.1-sol", 922'000, Price{2, 10, 0.1, 2.5, openai_long}},
     KnownModel{"gpt-6-astra", 922'000, Price{10, 50, 1, 12.5, openai_long}},
     KnownModel{"gpt-6-sol", 922'000, Price{2, 10, 0.2, 2.5, openai_long}},

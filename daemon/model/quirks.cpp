@@ -17,6 +17,7 @@ constexpr std::array all_remedies{
     Remedy{Quirk::no_reasoning_replay, "reasoning_content|reasoning_details|'reasoning'|.reasoning", ""},
     Remedy{Quirk::no_effort_with_tools, "tools with reasoning_effort|reasoning_effort to 'none'",
            "reasoning, which needs `api: openai-responses`"},
+    Remedy{Quirk::always_thinks, "thinking.type.disabled|between_tools", ""},
     Remedy{Quirk::thinking_budget, "adaptive", ""},
     Remedy{Quirk::no_summary, "reasoning.summary|reasoning summaries|thinking.display", ""},
     Remedy{Quirk::no_effort, "effort|output_config", "the agent's `effort`"},

@@ -14,6 +14,7 @@ enum class Quirk : std::uint8_t {
   no_reasoning_replay,  ///< It sends reasoning and does not take it back.
   no_effort_with_tools,
   thinking_budget,  ///< It takes a number of tokens to think in, not an effort.
+  always_thinks,    ///< So the least effort stands in for none.
   no_summary,
   no_effort,
   no_thinking,

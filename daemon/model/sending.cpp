@@ -134,6 +134,12 @@ HttpRequest request_to(const Model& model, std::string_view path, const Environm
   HttpRequest http{.url = model.provider.base_url + std::string(path), .env = env, .socket = model.socket};
   if (!model.key.empty()) http.headers.push_back("Authorization: Bearer " + model.key);
   if (model.provider.api != Api::anthropic) return http;
+  // As in Anthropic's SDKs, and only where its key goes. A key that spans workspaces needs one named here.
+  auto custom = model.provider.api_key_env.starts_with("ANTHROPIC_") ? env["ANTHROPIC_CUSTOM_HEADERS"] : "";
+  while (!custom.empty()) {
+    const auto line = text::trim(text::take_until(custom, '\n'));
+    if (line.find(':') != line.npos && line.find('\r') == line.npos) http.headers.emplace_back(line);
+  }
   // Servers that imitate Anthropic's may know only its first version, and its first header for the key.
   const bool is_the_original = vendor_at(model.provider.base_url) == vendor_named("anthropic");
   http.headers.emplace_back(is_the_original ? "anthropic-version: 2026-10-21" : "anthropic-version: 2023-06-01");

@@ -126,6 +126,17 @@ Diagnosis::Verdict Diagnosis::classify(int status, std::string_view what, std::s
     result.value().words = words;
     return result;
   };
+  // OpenAI says not to try again; and to have another model finish the work would defeat the stop.
+  if (mentions(words, "misalignment_policy_violation|bio_policy|cyber_policy"))
+    return verdict(ErrorCode::content_filtered, Kind::final);
+  if (mentions(words, "in_flight_budget_exhausted")) {
+    return verdict(ErrorCode::provider_failed, Kind::throttled,
+                   "OpenRouter sets credit aside for each request in flight. Add some, or lower max_concurrent.");
+  }
+  if (mentions(words, "anthropic-workspace-id")) {
+    return verdict(ErrorCode::provider_unauthorised, Kind::unavailable,
+                   "Set ANTHROPIC_CUSTOM_HEADERS to \"anthropic-workspace-id: ID\", or use a key of one workspace.");
+  }
   if (status == 402 || mentions(words, no_quota_phrases)) {
     return verdict(ErrorCode::provider_refused, Kind::unavailable,
                    "The account is out of quota or credit. Add some, or choose another model.");

@@ -19,7 +19,7 @@ def blocks(page):
 
 def is_about_subagentd(script):
     """And not about installing it or an editor's plugin, which the suites of those packages do."""
-    return re.search(r"(^|\| )\s*subagentd ", script, re.MULTILINE) and "scripts/" not in script
+    return re.search(r"(^|\| )\s*subagentd ", script, re.MULTILINE) and not re.search("scripts/|systemctl", script)
 
 
 def anchors(page):
@@ -33,6 +33,7 @@ def test_the_examples_work(world, model, page):
     (world.root / "bin").mkdir()
     (world.root / "bin/subagentd").symlink_to(BINARY)
     world.env["PATH"] += f":{world.root}/bin"
+    world.env["SUBAGENTD_MODEL"] = "gpt-5"  # Its price is known.
     world.use(call("edit", path="src/parser.py", old="old", new="new"), mode="edit")
     model.on("", "An answer.")
     model.on("Read the file notes.txt", call("read", path="notes.txt"))

@@ -197,3 +197,46 @@ def test_ollama_is_told_the_window(world, model, shown, settings, window):
     model.on("go", "ok")
     world.run("go")
     assert model.requests[0].body["options"]["num_ctx"] == window
+
+
+def test_anthropics_custom_headers_go_only_where_its_key_goes(world, model):
+    world.env |= {
+        "ANTHROPIC_API_KEY": "key",
+        "ANTHROPIC_CUSTOM_HEADERS": "anthropic-workspace-id: w1\r\nnonsense\nb: 2",
+    }
+    own = entry(model, "anthropic", api_key_env="ANTHROPIC_API_KEY")
+    set_up(world, "own/m", {"own": own, "other": entry(model, "anthropic")})
+    model.on("go", "ok")
+    for name in ("own/m", "other/m"):
+        world.run("go", model=name)
+    sent = [(request.headers["anthropic-workspace-id"], request.headers["b"]) for request in model.requests]
+    assert sent == [("w1", "2"), (None, None)]
+
+
+SAFETY_STOP = {"error": {"code": "misalignment_policy_violation", "message": "Stopped."}}
+
+
+@pytest.mark.parametrize("stop", [Refusal(403, json.dumps(SAFETY_STOP)), Stream([SAFETY_STOP])])
+def test_a_safety_stop_is_neither_retried_nor_failed_over_from(world, model, stop):
+    set_up(world, ["p/first", "p/second"], {"p": entry(model)})
+    model.on("go", stop)
+    assert world.run("go")["error"]["code"] == 1105 and len(model.requests) == 1
+
+
+def test_openrouters_credit_in_flight_is_waited_for_and_an_own_key_is_counted(world, model):
+    usage = USAGE | {"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 3.5}}
+    answer = Stream([chunk("stop", content="ok") | {"usage": usage}])
+    model.on("go", in_turn(refusal("in_flight_budget_exhausted", 402, AT_ONCE), answer))
+    assert world.run("go")["usage"]["costUsd"] == 3.75
+
+
+def test_claude_gets_the_least_effort_if_it_must_think_and_room_for_the_most(world, model):
+    set_up(world, "p/claude-opus-5-5", {"p": entry(model, "anthropic")})
+    for effort in ("none", "max"):
+        add_agent(world, effort, effort=effort)
+    must_think = refusal('"thinking.type.disabled" is not supported. Use "thinking.type.adaptive" and an effort.')
+    model.on("go", in_turn(must_think, "ok", "ok"))
+    for effort in ("none", "max"):
+        world.run("go", agent=effort)
+    sent = [(request.body["output_config"]["effort"], request.body["max_tokens"]) for request in model.requests[1:]]
+    assert sent == [("low", 32_000), ("max", 64_000)]
