@@ -193,6 +193,10 @@ Task<Result<Explain::Reply>> Workspaces::handle(Explain request, Environment env
     if (!found) co_return failure(found.error());
     tool = *found;
   }
+  if (tool == nullptr && request.tool.starts_with("mcp__")) {
+    co_return failure(ErrorCode::not_found, "{} has no MCP server of that name. `subagentd mcp` shows which count.",
+                      (*agent)->name);
+  }
   if (tool == nullptr) {
     co_return failure(ErrorCode::not_found, "There is no tool \"{}\". {}", text::summary(request.tool, 80),
                       text::suggest(request.tool, permission::built_in_tools));

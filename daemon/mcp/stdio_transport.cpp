@@ -12,6 +12,11 @@ namespace {
 constexpr std::size_t max_unsent_bytes = 64 << 20;
 constexpr std::size_t kept_log_bytes = 600;
 
+/// Servers print banners and logs among their messages.
+bool is_message(std::string_view line) {
+  return (line.starts_with('{') || line.starts_with("[{")) && line.find(R"("jsonrpc")") != std::string_view::npos;
+}
+
 class StdioTransport final : public Transport {
  public:
   StdioTransport(std::unique_ptr<Process> process, Fd input, Fd errors, Receiver& receiver)
@@ -83,10 +88,14 @@ class StdioTransport final : public Transport {
       lines.feed(bytes);
       while (const auto line = lines.next()) {
         if (!*line) co_return failure(oversized());
+        co_await loop::yield();  // One read can hold thousands of lines.
+        if (!is_message(**line)) {
+          log(fmt::format("{}\n", **line));
+          continue;
+        }
         const auto message = co_await parse(**line);
-        // Servers print banners and logs here too. But a lost message would leave its request waiting.
-        if (!message && (*line)->find("\"jsonrpc\"") != std::string_view::npos) co_return failure(message.error());
-        message ? receiver_.receive(*message, std::nullopt) : log(fmt::format("{}\n", **line));
+        if (!message) co_return failure(message.error());
+        receiver_.receive(*message, std::nullopt);
       }
     }
   }

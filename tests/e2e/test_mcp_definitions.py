@@ -35,7 +35,7 @@ def test_an_untrusted_clone_starts_nothing_and_reaches_nothing(world, model):
         assert "There is no tool" in world.use(tool("pid"), task("job", "c"))[0]
         assert "until you trust it" in warnings_of(world)
         assert [server["state"] for server in listed(world)] == ["untrusted"] * 10
-        assert world.cli("explain", "mcp__s__pid", "{}").returncode == 1
+        assert "no MCP server of that name" in world.cli("explain", "mcp__s__pid", "{}").stderr
 
         assert not started(world) and not site.headers and not any(map(offered, model.requests))
 

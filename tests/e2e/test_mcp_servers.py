@@ -113,8 +113,9 @@ def test_a_slow_one_costs_a_notice_and_joins_later(world, model, era):
     assert world.use(tool("echo", text="at last")) == ["at last"] and len(started(world)) == 1
 
 
-def test_a_turn_that_waits_for_one_can_be_cancelled(world):
-    set_up(world, {"command": "sleep", "args": ["1000"], "wait_seconds": 1000})
+@pytest.mark.parametrize("program", ["sleep", "yes"])
+def test_a_turn_that_waits_for_a_silent_one_or_a_flood_can_be_cancelled(world, program):
+    set_up(world, {"command": program, "args": ["1000"], "wait_seconds": 1000})
     client, session = world.start("hello")
     client.wait_for("notice", text="Waiting for MCP servers to start.")
     client.call("session/cancel", sessionId=session)
