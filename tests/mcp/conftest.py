@@ -13,5 +13,5 @@ model, world = shared["model"], shared["world"]
 
 @pytest.fixture(scope="session")
 def programs():
-    """Where scripts/suites/mcp has installed them. Their servers listen on every interface, so it must be in use."""
-    return Path(os.environ["MCP_PEERS"]) / "node_modules/.bin"
+    """Only scripts/suites/mcp sets this, and it keeps their servers off the network."""
+    return Path(os.environ["MCP_PROGRAMS"])

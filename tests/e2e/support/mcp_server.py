@@ -127,7 +127,7 @@ def main():
         print(os.getpid(), file=journal)
     if gate := options.get("gate"):
         open(gate).close()  # A named pipe: it goes on once the test opens the other end.
-    print('A banner', '[debug] about to send {"jsonrpc": "2.0"}', '{"level": "info"}', sep="\n", flush=True)
+    print("A banner", '[debug] about to send {"jsonrpc": "2.0"}', '{"level": "info"}', sep="\n", flush=True)
     server = Server(**options)
     writing = threading.Lock()
 
