@@ -46,7 +46,7 @@ Parsed<void> read_key(std::string_view key, const Yaml& value, McpDefinition& se
   if (key == "cwd") return assign(server.folder, value.text());
   if (key == "headers") return read_values(value, server.headers);
   if (key == "disabled") return assign(server.disabled, value.boolean());
-  if (key == "wait_seconds") return read_seconds(value, 0, server.times.wait);
+  if (key == "wait_seconds") return read_seconds(value, 1, server.times.wait);
   if (key == "timeout_seconds") return read_seconds(value, 1, server.times.call);
   if (key == "idle_seconds") return read_seconds(value, 0, server.times.idle);
   // Whether there is a command or a URL says as much.

@@ -10,7 +10,7 @@ Task<> close(std::shared_ptr<Channel> channel) { co_await channel->close(); }
 Task<Result<std::shared_ptr<const Offer>>> Server::offer(std::stop_token stop) {
   if (!is_refreshing_ && is_refresh_due()) begin_refresh();
   while (is_refreshing_ && !is_overdue_ && !stop.stop_requested()) co_await changed_.wait(stop);
-  if (!offer_ || *offer_) co_return offer_;
+  if (!offer_ || (*offer_ && !is_doubted_)) co_return offer_;
   co_return failure(ErrorCode::overloaded, "It is still starting.");
 }
 
@@ -28,6 +28,7 @@ Task<Result<Response>> Server::call(const ToolCall& call, std::stop_token stop) 
     auto response = co_await call_tool(*channel, call, definition().times.call, stop);
     if (response) co_return response;
     const auto error = launch_.without_secrets(response.error());
+    if (error.code == ErrorCode::limit_reached) doubt_offer();
     if (error.code == ErrorCode::conflict && may_repeat) continue;
     const bool was_refused = error.code == ErrorCode::invalid_request || error.code == ErrorCode::conflict;
     const auto* outcome = was_refused ? "" : ", and whether it took effect is unknown";
@@ -38,7 +39,7 @@ Task<Result<Response>> Server::call(const ToolCall& call, std::stop_token stop) 
 }
 
 bool Server::is_refresh_due() {
-  return is_stale_ || !is_running() || !offer_ || (*offer_)->expiry <= loop::Clock::now() ||
+  return is_doubted_ || !is_running() || !offer_ || (*offer_)->expiry <= loop::Clock::now() ||
          connection_->channel->take_tools_changed();
 }
 
@@ -71,7 +72,7 @@ Task<> Server::refresh() {
     disconnect();
   }
   failed_slowly_ = !offer_ && loop::Clock::now() - began >= definition().times.wait;
-  is_stale_ = is_refreshing_ = false;
+  is_doubted_ = is_refreshing_ = false;
   patience_.cancel();
   changed_.notify_all();
 }

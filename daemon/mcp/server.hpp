@@ -14,8 +14,8 @@ class Server {
   /// Waits no longer than the definition says, counted from when the start began. Then it fails with `overloaded`,
   /// and the start goes on.
   Task<Result<std::shared_ptr<const Offer>>> offer(std::stop_token stop);
-  /// The next `offer` asks the server, and so shows whether it still answers.
-  void doubt_offer() { is_stale_ = true; }
+  /// The next `offer` asks the server, and so shows whether it still answers. One that does not is ended.
+  void doubt_offer() { is_doubted_ = true; }
 
   /// A call that may have reached the server is never sent again.
   Task<Result<Response>> call(const ToolCall& call, std::stop_token stop);
@@ -38,7 +38,7 @@ class Server {
   HttpClient& http_;
   std::optional<Connection> connection_;
   Result<std::shared_ptr<const Offer>> offer_;  ///< Null before the first.
-  bool is_stale_ = true;
+  bool is_doubted_ = true;
   bool is_refreshing_ = false;
   bool failed_slowly_ = false;  ///< No one waits for it again until it has worked.
   bool is_overdue_ = false;

@@ -18,6 +18,12 @@ def descriptors(pid):
     return len([link for link in links if os.path.basename(link) not in connections])
 
 
+def wait_until_ready(world):
+    while (state := listed(world)[0]["state"]) == "starting":
+        pass  # Each listing waits for it.
+    assert state == "ready"
+
+
 def test_fifty_short_children_share_one_process_and_leave_no_descriptor(world, model):
     set_up(world, command(world))
     model.on("child", tool("pid"), lambda request: request.results[0])
@@ -108,9 +114,19 @@ def test_a_slow_one_costs_a_notice_and_joins_later(world, model, era):
     assert "still starting" in warnings_of(world) and not offered(model.requests[0])
     assert listed(world)[0]["state"] == "starting"
     open(gate, "w").close()
-    while listed(world)[0]["state"] == "starting":
-        pass
+    wait_until_ready(world)
     assert world.use(tool("echo", text="at last")) == ["at last"] and len(started(world)) == 1
+
+
+def test_one_that_has_stopped_answering_is_found_out_after_a_timeout(world, model):
+    set_up(world, command(world) | {"wait_seconds": 1, "timeout_seconds": 1})
+    wait_until_ready(world)
+    os.kill(started(world)[0], signal.SIGSTOP)
+
+    assert "did not answer" in world.use(tool("pid"))[0]
+    assert "goes without its tools" in warnings_of(world) and not offered(model.requests[-1])
+    os.kill(started(world)[0], signal.SIGCONT)
+    wait_until_ready(world)
 
 
 @pytest.mark.parametrize("program", ["sleep", "yes"])
