@@ -1,5 +1,7 @@
 #include "base/loop.hpp"
 
+#include <poll.h>
+
 #include <array>
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
@@ -101,11 +103,34 @@ void Timer::cancel() {
   state_->timer.cancel();
 }
 
-struct Watch::State {
+struct Watch::State : std::enable_shared_from_this<State> {
   struct Slot {
     Callback callback;
     bool waiting = false;
+    bool has_woken = false;
   };
+
+  void wait(std::size_t index) {
+    using Descriptor = asio::posix::stream_descriptor;
+    constexpr std::array waits{Descriptor::wait_read, Descriptor::wait_write, Descriptor::wait_error};
+    if (!slots.at(index).callback || std::exchange(slots.at(index).waiting, true)) return;
+    descriptor.async_wait(waits.at(index), [self = shared_from_this(), index](const std::error_code&) {
+      auto& slot = self->slots.at(index);
+      slot.waiting = false;
+      if (!slot.callback) return;
+      if (!std::exchange(slot.has_woken, true) && !self->is_ready(index)) return self->wait(index);
+      std::exchange(slot.callback, nullptr)();
+    });
+  }
+
+  /// asio reuses its record of a closed descriptor while an event for that may still be queued, so a new descriptor's
+  /// first event may be another's.
+  bool is_ready(std::size_t index) {
+    constexpr std::array<short, 3> events{POLLIN, POLLOUT, 0};
+    pollfd watched{.fd = descriptor.native_handle(), .events = events.at(index)};
+    return poll(&watched, 1, 0) > 0;
+  }
+
   asio::posix::stream_descriptor descriptor{context()};
   std::array<Slot, 3> slots;
 };
@@ -118,16 +143,9 @@ Watch::~Watch() {
 }
 
 void Watch::when(Ready ready, Callback callback) {
-  using Descriptor = asio::posix::stream_descriptor;
-  constexpr std::array waits{Descriptor::wait_read, Descriptor::wait_write, Descriptor::wait_error};
   const auto index = static_cast<std::size_t>(ready);
-  auto& slot = state_->slots.at(index);
-  slot.callback = std::move(callback);
-  if (!slot.callback || std::exchange(slot.waiting, true)) return;
-  state_->descriptor.async_wait(waits.at(index), [keep_alive = state_, &slot](const std::error_code&) {
-    slot.waiting = false;
-    if (const auto call = std::exchange(slot.callback, nullptr)) call();
-  });
+  state_->slots.at(index).callback = std::move(callback);
+  state_->wait(index);
 }
 
 struct Workers::State {

@@ -159,6 +159,11 @@ def test_a_broken_one_costs_a_notice_and_spoils_no_other(world, model, server, c
     assert "mcp__s__echo" in model.requests[0].tools
 
 
+def test_a_process_that_starts_just_as_another_ends_is_not_taken_to_have_ended(world):
+    world.settings(json.dumps({"mcp": {f"s{index}": {"command": ["sh", "-c", "exit 4"]} for index in range(8)}}))
+    assert {server["error"] for _ in range(15) for server in listed(world)} == {"It exited with code 4."}
+
+
 def test_the_command_lists_each_server_and_shows_that_one_has_gone(world):
     assert "no MCP servers" in world.cli("mcp").stdout
     world.write(".mcp.json", json.dumps({"mcpServers": {"theirs": {"command": "x", "gallery": True}}}))
