@@ -62,12 +62,16 @@ need_pip() {
   echo "$*" >"$venv/.pins"
 }
 
-# need_npm FOLDER: puts Node 20 or later on PATH, and installs what the folder's package.json names.
+# need_node: puts Node 20 or later on PATH.
+need_node() {
+  node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null && return
+  need_conda node nodejs=22
+  PATH=$tools/node/bin:$PATH
+}
+
+# need_npm FOLDER: installs what the folder's package.json names.
 need_npm() {
-  if ! node -e 'process.exit(parseInt(process.versions.node) >= 20 ? 0 : 1)' 2>/dev/null; then
-    need_conda node nodejs=22
-    PATH=$tools/node/bin:$PATH
-  fi
+  need_node
   cmp --silent "$1/package.json" "$1/node_modules/.installed" && return
   npm install --prefix "$1" --ignore-scripts --no-package-lock --no-audit --no-fund --loglevel error >&2
   cp "$1/package.json" "$1/node_modules/.installed"

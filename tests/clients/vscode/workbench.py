@@ -160,6 +160,7 @@ class Window:
         """For people to look at, if SCREENSHOTS names a folder."""
         if "SCREENSHOTS" not in os.environ:
             return
+        self.page.mouse.move(0, 0)
         for kind, theme in THEMES.items():
             self.configure(**{"workbench.colorTheme": theme})
             expect(self.chat.locator("body")).to_have_attribute("data-vscode-theme-kind", f"vscode-{kind}")
