@@ -82,7 +82,9 @@ RawJson openrpc_document() {
     });
     out.object("x-events", [&] { write_events(out, std::type_identity<EventBody>()); });
     out.object("components", [&] {
-      out.object("schemas", [&] { write_named_schemas<TurnResult, Usage, SessionInfo, GetSession::Reply>(out); });
+      out.object("schemas", [&] {
+        write_named_schemas<TurnResult, Usage, GetSession::Reply, ListedSession, Spending, UsageRow>(out);
+      });
     });
   });
 }

@@ -8,23 +8,8 @@
 #include "protocol/messages/change_methods.hpp"
 
 namespace subagentd::cli {
-namespace {
 
 using namespace protocol;
-
-Result<std::string> session_of(Connection& connection, const ChangeOptions& options) {
-  return options.session ? *options.session : latest_session(connection);
-}
-
-Outcome with_session(Host& host, const CommonOptions& common, const ChangeOptions& options, const auto& act) {
-  return Connection::open(host, common).and_then([&](const auto& connection) {
-    return session_of(*connection, options).and_then([&](const std::string& id) -> Outcome {
-      return act(*connection, id);
-    });
-  });
-}
-
-}  // namespace
 
 Outcome show_diff(Host& host, const CommonOptions& common, const ChangeOptions& options) {
   return with_session(host, common, options, [&](Connection& connection, const std::string& id) -> Outcome {

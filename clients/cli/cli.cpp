@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "cli/history_commands.hpp"
 #include "cli/setup.hpp"
 #include "cli/syntax.hpp"
 #include "cli/terminal.hpp"
@@ -68,6 +69,8 @@ class CommandLine {
     app_.require_subcommand(1);
     add_run();
     add_sessions();
+    add_usage();
+    add_changes();
     add_agents();
     add_permissions();
     add_setup();
@@ -105,7 +108,10 @@ class CommandLine {
   CLI::App& command(CLI::App& parent, const char* name, const char* description, std::function<Outcome()> action) {
     auto* added = parent.add_subcommand(name, description);
     added->add_option("--socket", socket_, "The daemon's socket, if not the usual one")->type_name("PATH");
-    added->callback([this, action = std::move(action)] { action_ = action; });
+    // A command's own callback comes after that of its subcommand.
+    added->callback([this, action = std::move(action)] {
+      if (!action_) action_ = action;
+    });
     return *added;
   }
 
@@ -168,10 +174,54 @@ class CommandLine {
   void add_sessions() {
     auto& sessions = query(app_, "sessions", "List the sessions of this workspace",
                            [this] { return list_sessions(host_, common_, sessions_); });
-    add_optional(sessions, "session", sessions_.parent, "List this session's subagents instead");
+    auto& sought = sessions_.query;
+    add_optional(sessions, "session", sought.parent_id, "List this session's subagents instead");
+    add_optional(sessions, "-s,--search", sought.search, "Only those with all these words and \"phrases\"");
+    add_optional(sessions, "--agent", sought.agent, "Only those of this agent");
+    add_optional(sessions, "--status", sought.status, "Only those whose latest turn has this status");
+    sessions.add_flag("--subagents", sessions_.subagents, "Subagents too, each for itself");
     sessions.add_flag("--all", sessions_.all_workspaces, "Those of every workspace");
-    sessions.add_option("--limit", sessions_.limit, "How many; default: 20");
+    add_optional(sessions, "--limit", sought.limit, "How many; default: 20");
 
+    auto& show = query(sessions, "show", "Print one session's transcript",
+                       [this] { return export_session(host_, common_, changes_, Subagents::left_out); });
+    auto& whole = query(sessions, "export", "Print the transcripts of a session and its subagents, as Markdown or JSON",
+                        [this] { return export_session(host_, common_, changes_, Subagents::included); });
+    for (auto* each : {&show, &whole}) add_session(*each);
+
+    auto& erase = command(sessions, "delete", "Erase sessions, with their subagents and what undo needs",
+                          [this] { return delete_sessions(host_, common_, delete_); });
+    erase.add_option("session", delete_.sessions)->required();
+    erase.add_flag("--discard-unmerged", delete_.discard_unmerged, "Also work that is left in a worktree");
+    add_hosting(erase);
+    auto& prune = query(sessions, "prune", "Erase this workspace's sessions that have long been unused",
+                        [this] { return prune_sessions(host_, common_, prune_); });
+    prune.add_option("--days", prune_.days, "Unused for so many days")->required();
+    prune.add_flag("--all", prune_.all_workspaces, "Those of every workspace");
+    prune.add_flag("-y,--yes", prune_.yes, "Do not ask");
+    // Else `sessions --search x prune` would delete what the search had left out too.
+    for (const auto* filter : {"session", "--search", "--agent", "--status", "--limit"})
+      prune.excludes(sessions.get_option(filter));
+  }
+
+  void add_usage() {
+    auto& usage = query(app_, "usage", "Sum runs, time, tokens and cost by agent, model and day",
+                        [this] { return show_usage(host_, common_, usage_); });
+    auto& report = command("report", "Open a page about a session, or about usage; in a pipe, print it",
+                           [this] { return show_report(host_, common_, usage_); });
+    add_hosting(report);
+    for (auto* each : {&usage, &report}) {
+      add_optional(*each, "session", usage_.query.session_id, "Only this session and its subagents");
+      add_optional(*each, "--days", usage_.query.days, "Today and the days before it; default: 30");
+      each->add_flag("--here", usage_.here, "Only this workspace");
+    }
+  }
+
+  void add_session(CLI::App& to) {
+    add_optional(to, "session", changes_.session, "A root or a subagent; default: this workspace's latest");
+  }
+
+  void add_changes() {
     auto& diff = query(app_, "diff", "Show what a session and its subagents changed",
                        [this] { return show_diff(host_, common_, changes_); });
     auto& undo = query(app_, "undo", "Take those changes back, and keep everyone else's",
@@ -180,8 +230,7 @@ class CommandLine {
     undo.add_flag("--redo", changes_.redo, "Take the latest undo back instead");
     auto& cancel = query(app_, "cancel", "Stop a session and its subagents",
                          [this] { return cancel_session(host_, common_, changes_); });
-    for (auto* each : {&diff, &undo, &cancel})
-      add_optional(*each, "session", changes_.session, "A root or a subagent; default: this workspace's latest");
+    for (auto* each : {&diff, &undo, &cancel}) add_session(*each);
   }
 
   void add_agents() {
@@ -288,6 +337,9 @@ class CommandLine {
   CommonOptions common_;
   ChatOptions run_;
   SessionsOptions sessions_;
+  DeleteOptions delete_;
+  PruneOptions prune_;
+  UsageOptions usage_;
   ChangeOptions changes_;
   AgentOptions agent_;
   TrustOptions trust_;

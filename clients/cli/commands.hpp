@@ -31,12 +31,6 @@ struct ChatOptions : RunOptions {
   bool latest = false;
 };
 
-struct SessionsOptions {
-  bool all_workspaces = false;
-  std::int64_t limit = 20;
-  std::optional<std::string> parent;
-};
-
 struct AgentOptions {
   std::string name;
   std::string description;
@@ -73,7 +67,6 @@ Outcome run_prompt(Host& host, const CommonOptions& common, const RunOptions& op
 Outcome open_chat(Host& host, const CommonOptions& common, const ChatOptions& options);
 Outcome relay(Host& host, const CommonOptions& common, Speaking speaking);
 Outcome call_method(Host& host, const CommonOptions& common, const std::string& method, std::string params);
-Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options);
 Outcome show_diff(Host& host, const CommonOptions& common, const ChangeOptions& options);
 Outcome undo_changes(Host& host, const CommonOptions& common, const ChangeOptions& options);
 Outcome cancel_session(Host& host, const CommonOptions& common, const ChangeOptions& options);

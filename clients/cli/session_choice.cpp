@@ -1,6 +1,6 @@
 #include "cli/session_choice.hpp"
 
-#include "protocol/messages/session_methods.hpp"
+#include "protocol/messages/history_methods.hpp"
 
 namespace subagentd::cli {
 namespace {

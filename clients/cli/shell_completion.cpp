@@ -4,6 +4,7 @@
 #include "cli/connection.hpp"
 #include "cli/syntax.hpp"
 #include "cli/terminal.hpp"
+#include "protocol/messages/history_methods.hpp"
 #include "protocol/messages/methods.hpp"
 
 namespace subagentd::cli {

@@ -16,28 +16,6 @@
 namespace subagentd::cli {
 namespace {
 
-struct Character {
-  std::string_view bytes;
-  char32_t code;
-};
-
-/// A byte that is not UTF-8 comes out as U+FFFD.
-Character take_character(std::string_view& text) {
-  const auto length = text::character_length(text);
-  const auto bytes = text.substr(0, std::max<std::size_t>(length, 1));
-  text.remove_prefix(bytes.size());
-  if (length == 0) return {text::replacement_character, 0xFFFD};
-  char32_t code = static_cast<unsigned char>(bytes[0]) & (length == 1 ? 0x7FU : 0x7FU >> length);
-  for (const char byte : bytes.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);
-  return {bytes, code};
-}
-
-bool is_harmful(char32_t code) {
-  const bool control = (code < ' ' && code != '\n' && code != '\t') || (code >= 0x7F && code < 0xA0);
-  const bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-  return control || reorders;
-}
-
 std::size_t columns_of(char32_t code) {
   if (code < 0x7F) return 1;
   use_utf8();
@@ -111,16 +89,6 @@ std::optional<std::string> ask_line(std::string_view question) {
   std::vector<char> buffer(4096);
   const auto line = read_some(STDIN_FILENO, buffer);
   return line.empty() ? std::nullopt : std::optional<std::string>(text::trim(line));
-}
-
-std::string harmless(std::string_view text) {
-  std::string safe;
-  while (!text.empty()) {
-    if (text.starts_with("\r\n")) text.remove_prefix(1);
-    const auto [bytes, code] = take_character(text);
-    safe += is_harmful(code) ? fmt::format("\\u{:04x}", static_cast<unsigned>(code)) : bytes;
-  }
-  return safe;
 }
 
 std::string one_line(std::string_view text) {
@@ -199,14 +167,6 @@ ScreenSize screen_size() {
   winsize size{};
   if (ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0 || size.ws_col == 0 || size.ws_row == 0) return {};
   return {size.ws_col, size.ws_row};
-}
-
-std::string duration_text(std::int64_t milliseconds) {
-  const auto minutes = milliseconds / 60'000;
-  if (milliseconds < 1000) return fmt::format("{} ms", milliseconds);
-  if (minutes < 2) return fmt::format("{:.1f} s", static_cast<double>(milliseconds) / 1000);
-  if (minutes < 120) return fmt::format("{} min", minutes);
-  return minutes / 60 < 48 ? fmt::format("{} h", minutes / 60) : fmt::format("{} days", minutes / 60 / 24);
 }
 
 std::string age_text(std::int64_t time_ms) {

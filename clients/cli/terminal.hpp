@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/characters.hpp"
 #include "protocol/error.hpp"
+#include "protocol/figures.hpp"
 
 /// Standard input and output, and text that is safe to put on a terminal.
 namespace subagentd::cli {
@@ -27,9 +29,6 @@ Result<std::string> read_standard_input();
 
 /// Trimmed. Nothing if standard input is not a terminal, or has ended.
 std::optional<std::string> ask_line(std::string_view question);
-
-/// Control characters, and those that reorder text, are spelt out. Line ends and tabs stay.
-std::string harmless(std::string_view text);
 
 /// Harmless, on one line, and at most `columns` wide. Chinese characters take two.
 std::string fit(std::string_view text, std::size_t columns);
@@ -65,9 +64,7 @@ struct ScreenSize {
 };
 ScreenSize screen_size();
 
-/// Such as 850 ms, 4.2 s, 3 min, 5 h or 2 days.
-std::string duration_text(std::int64_t milliseconds);
-/// The same, for the time since a moment in milliseconds from 1970.
+/// A duration_text for the time since a moment in milliseconds from 1970.
 std::string age_text(std::int64_t time_ms);
 
 }  // namespace subagentd::cli

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t max_file_bytes = 1 << 20;
 constexpr auto setting_names =
-    names("model", "providers", "aliases", "mode", "permission", "limits", "websearch", "sandbox", "mcp");
+    names("model", "providers", "aliases", "mode", "permission", "limits", "websearch", "sandbox", "mcp", "history");
 
 struct LimitField {
   std::int64_t Limits::* member;
@@ -67,6 +67,15 @@ Parsed<void> read_sandbox(const Yaml& map, SandboxSettings& sandbox) {
   });
 }
 
+Parsed<void> read_history(const Yaml& map, HistorySettings& history) {
+  return for_each_entry(map, [&](const Yaml& entry) {
+    return entry.key_among(names("max_mib", "keep_days")).and_then([&](std::string_view key) {
+      return key == "max_mib" ? assign(history.max_mib, entry.whole_number(1, 500'000))
+                              : assign(history.keep_days, entry.whole_number(1, 36'500));
+    });
+  });
+}
+
 Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& settings) {
   const auto key = entry.key_among(setting_names);
   if (!key) return tl::unexpected(key.error());
@@ -77,6 +86,7 @@ Parsed<void> read_setting(const Yaml& entry, const std::string& file, Settings& 
   if (*key == "websearch") return read_web_search(entry, settings.web_search.emplace());
   if (*key == "sandbox") return read_sandbox(entry, settings.sandbox);
   if (*key == "mcp") return assign(settings.mcp_servers, read_mcp_setting(entry, file));
+  if (*key == "history") return read_history(entry, settings.history);
   return read_model_setting(*key, entry, settings.models);
 }
 
@@ -128,6 +138,7 @@ Parsed<void> read_project_setting(const Yaml& entry, const std::string& file, Se
     for (auto& server : settings.mcp_servers) server.submit_to(trust);
     return read;
   }
+  if (same_name(entry.key, "history")) return entry.problem("is for your own settings, not a project's.");
   auto wanted = settings;
   if (auto read = read_setting(entry, file, wanted); !read) return read;
   const bool only_bounds = entry.key_among(names("mode", "limits", "sandbox")).has_value();
@@ -136,10 +147,20 @@ Parsed<void> read_project_setting(const Yaml& entry, const std::string& file, Se
   return {};
 }
 
+std::string user_file_of(const Environment& env) { return files::join(locations::config_folder(env), "config.yaml"); }
+
 }  // namespace
 
+Result<HistorySettings> load_history_settings(const Environment& env) {
+  HistorySettings history;
+  const auto read = [&](const Yaml& entry) {
+    return same_name(entry.key, "history") ? read_history(entry, history) : Parsed<void>();
+  };
+  return read_file(user_file_of(env), read).map([&] { return history; });
+}
+
 Result<Settings> load_settings(const Environment& env, std::string_view workspace, Trust& trust) {
-  const auto user_file = files::join(locations::config_folder(env), "config.yaml");
+  const auto user_file = user_file_of(env);
   Settings settings{.models = {.user_file = user_file}};
   auto read = read_file(user_file, [&](const Yaml& entry) { return read_setting(entry, user_file, settings); });
 

@@ -39,6 +39,12 @@ struct SandboxSettings {
   permission::Access leave = permission::Access::ask;
 };
 
+/// Only the user's own file sets these, since all workspaces share the store.
+struct HistorySettings {
+  std::int64_t max_mib = 10'240;
+  std::optional<std::int64_t> keep_days;
+};
+
 /// The user's file, then the project's as far as that is trusted, with the environment filling in for a model.
 struct Settings {
   ModelSettings models;
@@ -48,6 +54,7 @@ struct Settings {
   bool project_rules_trusted = false;
   Limits limits;
   SandboxSettings sandbox;
+  HistorySettings history;
   std::optional<WebSearch> web_search;
   std::vector<McpDefinition> mcp_servers;  ///< The project's first. Those that do not count are here too.
   std::vector<std::string> warnings;
@@ -55,5 +62,7 @@ struct Settings {
 
 /// Blocks. An error names the file and the line.
 Result<Settings> load_settings(const Environment& env, std::string_view workspace, Trust& trust);
+/// The same, for these alone.
+Result<HistorySettings> load_history_settings(const Environment& env);
 
 }  // namespace subagentd

@@ -12,14 +12,8 @@ namespace {
 
 using namespace protocol;
 
-constexpr int days_output_is_kept = 7;
 constexpr std::size_t longest_title = 100;
 constexpr std::size_t max_queued_prompts = 100;
-
-Task<Result<Workspace>> open_workspace(std::string path) {
-  const auto job = [&] { return Workspace::open(path); };
-  co_return co_await loop::offload(job);
-}
 
 Task<Gate::Permit> take_turnstile(const SessionHandle& handle) {
   return handle.tree->turnstile().enter(std::stop_token());
@@ -48,16 +42,7 @@ Result<std::string> steer(const SessionHandle& handle, Opening opening) {
 
 }  // namespace
 
-void Engine::start() { background_.start(tidy_up()); }
-
-Task<> Engine::tidy_up() {
-  co_await forest_.recover_abandoned();
-  const auto remove_old_output = [&] {
-    files::remove_older_than(services_.data.output(), days_output_is_kept);
-    return true;
-  };
-  co_await loop::offload(remove_old_output);
-}
+void Engine::start() { background_.start(forest_.recover_abandoned()); }
 
 Task<> Engine::shut_down() {
   closed_ = Error{ErrorCode::shutting_down, "The daemon was stopped. A new prompt goes on from here."};
@@ -110,6 +95,7 @@ Task<Result<std::string>> Engine::prompt(SessionHandle handle, PromptSession req
 Task<Result<std::string>> Engine::begin_or_steer(SessionHandle handle, PromptSession request, Environment env) {
   auto& session = *handle.session;
   const auto in_order = co_await take_turnstile(handle);
+  if (const auto& error = handle.tree->log()->failure()) co_return failure(*error);
   auto opening = co_await prepare_turn(services_, handle, request, std::move(env));
   if (!opening) co_return failure(opening.error());
   while (session.turn && session.stop.stop_requested()) co_await session.turn_ended.wait();
@@ -238,16 +224,6 @@ ListPending::Reply Engine::pending(const Tree* tree) const {
 Task<Result<GetSession::Reply>> Engine::get(std::string session_id) {
   co_await forest_.recover_abandoned();
   co_return co_await services_.store.find(std::move(session_id));
-}
-
-Task<Result<ListSessions::Reply>> Engine::list(ListSessions query) {
-  co_await forest_.recover_abandoned();
-  if (query.workspace) {
-    // The sessions of a folder that has since been removed are still listed.
-    const auto workspace = co_await open_workspace(*query.workspace);
-    if (workspace) query.workspace = workspace->root();
-  }
-  co_return co_await services_.store.list(std::move(query));
 }
 
 std::size_t Engine::running_jobs() const {

@@ -14,7 +14,7 @@ class Engine {
  public:
   Engine(Store& store, const std::string& data_folder) : services_(store, data_folder), forest_(store) {}
 
-  /// Begins, in the background, to mend what a crash left and to remove old output.
+  /// Begins, in the background, to mend what a crash left.
   void start();
   /// Interrupts every turn, and waits until that is stored.
   Task<> shut_down();
@@ -41,7 +41,6 @@ class Engine {
   protocol::ListPending::Reply pending(const Tree* tree) const;
 
   Task<Result<protocol::GetSession::Reply>> get(std::string session_id);
-  Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
 
   Forest& forest() { return forest_; }
   Workspaces& workspaces() { return workspaces_; }
@@ -52,7 +51,6 @@ class Engine {
 
  private:
   Task<Result<std::string>> begin_or_steer(SessionHandle handle, protocol::PromptSession request, Environment env);
-  Task<> tidy_up();
 
   Services services_;
   Workspaces workspaces_{services_};

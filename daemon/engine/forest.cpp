@@ -5,6 +5,13 @@
 #include "engine/ending.hpp"
 
 namespace subagentd {
+namespace {
+
+Failure deleted(std::string_view root_id) {
+  return failure(ErrorCode::not_found, "The session {} has been deleted.", root_id);
+}
+
+}  // namespace
 
 Result<std::shared_ptr<Tree>> Forest::plant() {
   auto tree = lock(new_id("ses"));
@@ -27,6 +34,38 @@ Task<Result<SessionHandle>> Forest::open(std::string session_id) {
   }
   if (const auto& error = tree->log()->failure()) co_return failure(*error);
   co_return SessionHandle{tree, &tree->session(session_id)};
+}
+
+Task<Result<Forest::Seized>> Forest::seize(std::string root_id, Objection objection) {
+  const auto turn_to_open = co_await opening_.enter(std::stop_token());
+  const auto open = find(root_id);
+  Gate::Permit in_order;
+  if (open) {
+    in_order = co_await open->turnstile().enter(std::stop_token());
+    if (open->running_turns() + open->jobs().running() > 0) {
+      co_return failure(ErrorCode::conflict,
+                        "The session {0} is still at work. Wait for it, or stop it with `subagentd cancel {0}`.",
+                        root_id);
+    }
+    co_await open->log()->stored();
+  }
+  auto hold = lock(root_id);
+  if (!hold) co_return failure(hold.error());
+  const auto root = co_await store_.find(root_id);
+  if (!root) co_return failure(root.error());
+  if (root->parent_id) {
+    co_return failure(ErrorCode::invalid_params,
+                      "That is a subagent, whose answer is part of its parent's history. Delete its root, {}.",
+                      root->root_id);
+  }
+  const auto ask = [&] { return objection(*root); };
+  const auto allowed = co_await loop::offload(ask);
+  if (!allowed) co_return failure(allowed.error());
+
+  if (open) open->log()->fail(deleted(root_id).value());
+  std::erase_if(seized_, [](const auto& each) { return each.second.expired(); });
+  seized_[root_id] = *hold;
+  co_return Seized{*root, std::move(*hold)};
 }
 
 Task<> Forest::recover_abandoned() {
@@ -55,6 +94,8 @@ std::shared_ptr<Tree> Forest::find(const std::string& root_id) const {
 }
 
 Result<std::shared_ptr<Tree>> Forest::lock(const std::string& root_id) {
+  if (const auto seized = seized_.find(root_id); seized != seized_.end() && !seized->second.expired())
+    return deleted(root_id);
   if (!store_.try_lock(root_id)) {
     return failure(ErrorCode::session_locked,
                    "The session {} is open in another subagentd process. Use it there, or wait until that lets it go.",
@@ -81,6 +122,7 @@ Task<Result<std::shared_ptr<Tree>>> Forest::load(std::string root_id) {
     if (page->empty()) break;
     for (const auto& record : *page) tree->replay(record.event);
   }
+  if (tree->sessions().empty()) co_return deleted(root_id);  // By another process, just now.
   end_abandoned_turns(*tree);
   trees_[root_id] = tree;
   const auto stored = co_await tree->log()->stored();

@@ -21,6 +21,18 @@ class Forest {
   Result<std::shared_ptr<Tree>> plant();
   Task<Result<SessionHandle>> open(std::string session_id);
 
+  /// While this lives, no process can open the tree.
+  struct Seized {
+    protocol::SessionInfo root;
+    std::shared_ptr<Tree> hold;
+  };
+  /// Fails to keep the tree as it is. It runs off the loop.
+  using Objection = std::function<Result<void>(const protocol::SessionInfo& root)>;
+
+  /// Takes a tree out of use, without loading it, so that it can be deleted. Refuses a subagent, and a tree at work.
+  Task<Result<Seized>> seize(std::string root_id, Objection objection);
+  bool is_open(const std::string& root_id) const { return holders_.contains(root_id); }
+
   /// Ends the open turns of every tree that no process is running.
   Task<> recover_abandoned();
 
@@ -38,6 +50,7 @@ class Forest {
   std::unordered_map<std::string, std::weak_ptr<Tree>> trees_;
   /// How many Tree objects share each lock: two, while a spoilt one is still held.
   std::unordered_map<std::string, int> holders_;
+  std::unordered_map<std::string, std::weak_ptr<Tree>> seized_;
   /// Openings pass one at a time, which keeps requests in order and a half-loaded tree out of sight.
   Gate opening_{1};
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "engine/intake.hpp"
+#include "protocol/figures.hpp"
 
 namespace subagentd {
 namespace {
@@ -50,6 +51,26 @@ std::vector<Notice> standing_notices(const Scope& scope) {
   return notices;
 }
 
+/// Gives a notice when the store is nearly full, and fails when it is full.
+Task<Result<std::optional<Notice>>> check_room(Store& store, const HistorySettings& settings) {
+  constexpr std::int64_t warned_percent = 80;
+  constexpr std::string_view cure =
+      "`subagentd sessions prune --all --days 30` deletes what has not been used for so long. Or, in your settings, "
+      "raise history.max_mib or set history.keep_days.";
+  const auto bytes = co_await store.stored_bytes();
+  if (!bytes) co_return failure(bytes.error());
+  const auto limit = settings.max_mib << 20;
+  if (*bytes >= limit) {
+    co_return failure(ErrorCode::limit_reached,
+                      "Stored sessions take {}, and their limit is {}, so no turn can begin. {}", size_text(*bytes),
+                      size_text(limit), cure);
+  }
+  if (*bytes < limit / 100 * warned_percent) co_return std::nullopt;
+  co_return Notice{Severity::warning,
+                   fmt::format("Stored sessions take over {}% of their limit of {}, at which no turn can begin. {}",
+                               warned_percent, size_text(limit), cure)};
+}
+
 }  // namespace
 
 Task<Result<Opening>> prepare_turn(Services& services, SessionHandle handle, const PromptSession& request,
@@ -78,6 +99,11 @@ Task<Result<Opening>> prepare_turn(Services& services, SessionHandle handle, con
   if (!choice) co_return failure(choice.error());
 
   auto notices = standing_notices(scope);
+  if (!session.turn) {
+    const auto room = co_await check_room(services.store, scope.settings.history);
+    if (!room) co_return failure(room.error());
+    if (*room) notices.push_back(**room);
+  }
   if (announcement && wish.chosen.empty()) notices.push_back({Severity::info, *announcement});
   for (auto& text : choice->notices) notices.push_back({Severity::warning, std::move(text)});
   std::erase_if(notices,

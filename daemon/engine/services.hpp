@@ -19,8 +19,9 @@ struct DataFolder {
   std::string output_of(std::string_view tree_id) const { return files::join(output(), tree_id); }
   std::string worktrees_of(std::string_view tree_id) const { return fmt::format("{}/worktrees/{}", root, tree_id); }
   std::string knowledge() const { return files::join(root, "knowledge"); }
+  std::string snapshots() const { return files::join(root, "snapshots"); }
   std::string snapshots_of(std::string_view workspace) const {
-    return fmt::format("{}/snapshots/{:016x}", root, stable_hash(workspace));
+    return fmt::format("{}/{:016x}", snapshots(), stable_hash(workspace));
   }
   std::string cache_of(std::string_view workspace) const {
     return fmt::format("{}/caches/{:016x}", root, stable_hash(workspace));

@@ -28,6 +28,9 @@ class TreeLog {
   /// Waits until all that was appended so far is in the store, and with the subscribers.
   Task<Result<void>> stored();
 
+  /// Ends the log for good: its turns are stopped, and its subscribers are dropped.
+  void fail(const Error& error);
+
   const std::string& root_id() const { return root_id_; }
   std::int64_t last_seq() const { return last_seq_; }
   std::int64_t stored_seq() const { return stored_seq_; }
@@ -45,7 +48,6 @@ class TreeLog {
 
   void publish(const Record& record);
   void track_partial(const protocol::Event& event);
-  void fail(const Error& error);
 
   std::string root_id_;
   Committer& committer_;

@@ -187,13 +187,4 @@ Result<std::vector<Entry>> list(const std::string& folder, std::size_t max_entri
   return entries;
 }
 
-void remove_older_than(const std::string& folder, int days) {
-  const auto oldest_kept = fs::file_time_type::clock::now() - std::chrono::days(days);
-  std::error_code error;
-  for (fs::directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-    std::error_code ignored;
-    if (at->last_write_time(ignored) < oldest_kept) fs::remove_all(at->path(), ignored);
-  }
-}
-
 }  // namespace subagentd::files

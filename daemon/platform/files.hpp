@@ -83,7 +83,4 @@ struct Entry {
 /// Sorted by name. An entry that is a link is not followed.
 Result<std::vector<Entry>> list(const std::string& folder, std::size_t max_entries, Links links = Links::follow);
 
-/// Removes, with all that they hold, the entries of `folder` that have not changed for so many days.
-void remove_older_than(const std::string& folder, int days);
-
 }  // namespace subagentd::files

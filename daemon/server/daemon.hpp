@@ -6,10 +6,13 @@
 
 namespace subagentd {
 
+class History;
+
 /// The server, as one connection sees it.
 class Daemon {
  public:
   virtual Engine& engine() = 0;
+  virtual History& history() = 0;
   virtual protocol::GetStatus::Reply status() const = 0;
   virtual void request_stop() = 0;
 

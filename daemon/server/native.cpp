@@ -1,5 +1,6 @@
 #include "server/native.hpp"
 
+#include "history/history.hpp"
 #include "platform/files.hpp"
 #include "platform/locations.hpp"
 #include "protocol/json/codec.hpp"
@@ -170,9 +171,12 @@ class NativeMethods::Handlers {
     return engine_.get(std::move(params.session_id));
   }
 
-  Task<Result<ListSessions::Reply>> on(ListSessions params, Request& /*request*/) {
-    if (params.workspace) params.workspace = absolute(*params.workspace);
-    return engine_.list(std::move(params));
+  template <HistoryMethod Method>
+  auto on(Method params, Request& request) {
+    if constexpr (requires { params.workspace; }) {
+      if (params.workspace) params.workspace = absolute(*params.workspace);
+    }
+    return daemon_.history().handle(std::move(params), request.stop.token());
   }
 
   Task<Result<void>> on(RespondToApproval params, Request& /*request*/) { return engine_.respond(std::move(params)); }

@@ -4,6 +4,7 @@
 
 #include "base/ids.hpp"
 #include "base/log.hpp"
+#include "history/history.hpp"
 #include "platform/files.hpp"
 #include "platform/http_ahead.hpp"
 #include "platform/launcher.hpp"
@@ -29,7 +30,7 @@ class Connection {
       : client_{env},
         peer_(std::move(fd), [this](Request& request) { return handle(request); }),
         native_(daemon, peer_, client_),
-        acp_(daemon.engine(), peer_, client_) {}
+        acp_(daemon.engine(), daemon.history(), peer_, client_) {}
 
   Task<> serve() {
     co_await peer_.serve();
@@ -74,7 +75,7 @@ class Server final : public Daemon, public StandaloneServer {
   Task<> serve_many(std::unique_ptr<Listener> listener, Fd signals, std::optional<std::chrono::seconds> idle_exit) {
     socket_ = locations::socket(env_);
     log::info("Version {} is listening on {}", protocol::version, *socket_);
-    engine_.start();
+    start();
     loop::Watch signal_watch(signals.get());
     signal_watch.when(loop::Ready::readable, [this] { request_stop(); });
     if (idle_exit) tasks_.start(stop_when_idle(*idle_exit));
@@ -89,6 +90,7 @@ class Server final : public Daemon, public StandaloneServer {
   }
 
   Engine& engine() override { return engine_; }
+  History& history() override { return history_; }
   void request_stop() override { stop_.request_stop(); }
 
   protocol::GetStatus::Reply status() const override {
@@ -117,8 +119,13 @@ class Server final : public Daemon, public StandaloneServer {
   }
 
  private:
-  Task<> serve_one(Fd fd) {
+  void start() {
     engine_.start();
+    tasks_.start(history_.keep_up(env_, stop_.get_token()));
+  }
+
+  Task<> serve_one(Fd fd) {
+    start();
     tasks_.start(serve_then_stop(std::move(fd)));
     Signal never;
     co_await never.wait(stop_.get_token());
@@ -171,6 +178,7 @@ class Server final : public Daemon, public StandaloneServer {
   Clock::time_point last_busy_ = Clock::now();
   std::unique_ptr<Store> store_;
   Engine engine_;
+  History history_{engine_.forest(), *store_, DataFolder{data_folder_}};
   std::list<Connection> connections_;
   std::deque<std::pair<std::string, Environment>> envs_;
   std::stop_source stop_;

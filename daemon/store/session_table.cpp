@@ -1,18 +1,11 @@
 #include "store/session_table.hpp"
 
-#include <charconv>
-
 #include "protocol/text.hpp"
 
 namespace subagentd::session_table {
-namespace {
 
 using namespace protocol;
 
-constexpr std::int64_t default_page = 50;
-constexpr std::int64_t largest_page = 1000;
-
-/// From `SELECT *`.
 SessionInfo info_of(const sqlite::Rows& row) {
   const auto text = [&](int column) { return std::string(row.text(column)); };
   return {.session_id = text(0),
@@ -26,8 +19,6 @@ SessionInfo info_of(const sqlite::Rows& row) {
           .updated_ms = row.integer(8)};
 }
 
-}  // namespace
-
 void apply(sqlite::Database& database, std::string_view root_id, const Event& event) {
   const auto set_status = [&](std::string_view status) {
     database.execute("UPDATE sessions SET status = ?, updated_ms = ? WHERE id = ?", status, event.time_ms,
@@ -35,7 +26,8 @@ void apply(sqlite::Database& database, std::string_view root_id, const Event& ev
   };
   if (const auto* started = event.as<SessionStarted>()) {
     database.execute(R"(INSERT INTO sessions VALUES (?1, ?2, ifnull(?3, ''),
-                          ifnull(?4, (SELECT workspace FROM sessions WHERE id = ?2)), ?5, ifnull(?6, ''), 'idle', ?7, ?7))",
+                          ifnull(?4, (SELECT workspace FROM sessions WHERE id = ?2)), ?5, ifnull(?6, ''), 'idle', ?7, ?7,
+                          NULL))",
                      event.session_id, root_id, started->parent_id, started->workspace, started->agent, started->title,
                      event.time_ms);
   } else if (const auto* updated = event.as<SessionUpdated>()) {
@@ -53,37 +45,6 @@ Result<SessionInfo> find(sqlite::Database& database, std::string_view session_id
   if (row.next()) return info_of(row);
   return failure(ErrorCode::not_found, "There is no session \"{}\". `subagentd sessions` lists them.",
                  text::summary(session_id, 80));
-}
-
-Result<ListSessions::Reply> list(sqlite::Database& database, const ListSessions& query) {
-  const auto limit = query.limit.value_or(default_page);
-  if (limit < 1 || limit > largest_page) {
-    return failure(ErrorCode::invalid_params, "\"limit\" must be from 1 to {}.", largest_page);
-  }
-  // A cursor is "TIME/ID" of the last session given.
-  std::int64_t before_ms = INT64_MAX;
-  std::string_view before_id;
-  if (query.cursor) {
-    before_id = *query.cursor;
-    const auto digits = text::take_until(before_id, '/');
-    if (std::from_chars(digits.begin(), digits.end(), before_ms).ec != std::errc() || before_id.empty()) {
-      return failure(ErrorCode::invalid_params, "\"cursor\" must be the nextCursor of an earlier page.");
-    }
-  }
-  auto rows = database.query(R"(SELECT * FROM sessions
-                                WHERE parent_id = ifnull(?1, '') AND (updated_ms, id) < (?2, ?3)
-                                  AND workspace = ifnull(?4, workspace)
-                                ORDER BY updated_ms DESC, id DESC)",
-                             query.parent_id, before_ms, before_id, query.workspace);
-  ListSessions::Reply page;
-  while (!page.next_cursor && rows.next()) {
-    if (std::ssize(page.sessions) < limit) {
-      page.sessions.push_back(info_of(rows));
-    } else {
-      page.next_cursor = fmt::format("{}/{}", page.sessions.back().updated_ms, page.sessions.back().session_id);
-    }
-  }
-  return page;
 }
 
 std::vector<std::string> running_roots(sqlite::Database& database) {

@@ -9,8 +9,9 @@ namespace subagentd::session_table {
 
 void apply(sqlite::Database& database, std::string_view root_id, const protocol::Event& event);
 
+/// From `SELECT *`.
+protocol::SessionInfo info_of(const sqlite::Rows& row);
 Result<protocol::SessionInfo> find(sqlite::Database& database, std::string_view session_id);
-Result<protocol::ListSessions::Reply> list(sqlite::Database& database, const protocol::ListSessions& query);
 std::vector<std::string> running_roots(sqlite::Database& database);
 
 }  // namespace subagentd::session_table

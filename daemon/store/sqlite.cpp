@@ -2,6 +2,8 @@
 
 #include <sqlite3.h>
 
+#include "store/erasing_vfs.hpp"
+
 namespace subagentd::sqlite {
 namespace {
 
@@ -14,6 +16,8 @@ void check(int code, sqlite3* connection) {
 }  // namespace
 
 void Rows::bind(int index, std::int64_t value) { sqlite3_bind_int64(statement_.get(), index, value); }
+
+void Rows::bind(int index, Real value) { sqlite3_bind_double(statement_.get(), index, value.number); }
 
 void Rows::bind(int index, std::string_view value) {
   // A null pointer would bind NULL.
@@ -36,6 +40,8 @@ bool Rows::next() {
 
 std::int64_t Rows::integer(int column) const { return sqlite3_column_int64(statement_.get(), column); }
 
+double Rows::real(int column) const { return sqlite3_column_double(statement_.get(), column); }
+
 std::string_view Rows::text(int column) const {
   const auto* bytes = static_cast<const char*>(sqlite3_column_blob(statement_.get(), column));
   return {bytes, static_cast<std::size_t>(sqlite3_column_bytes(statement_.get(), column))};
@@ -49,7 +55,7 @@ void Rows::Reset::operator()(sqlite3_stmt* statement) const {
 Database::Database(const std::string& path) {
   sqlite3* connection = nullptr;
   const int code = sqlite3_open_v2(path.c_str(), &connection,
-                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, nullptr);
+                                   SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, erasing_vfs());
   connection_.reset(connection);
   check(code, connection);
   sqlite3_busy_timeout(connection, busy_patience_ms);

@@ -24,12 +24,17 @@ struct Bytes {
   std::string_view data;
 };
 
+struct Real {
+  double number;
+};
+
 /// One run of a prepared statement. Text that is bound must outlive it.
 class Rows {
  public:
   explicit Rows(sqlite3_stmt* statement) : statement_(statement) {}
 
   void bind(int index, std::int64_t value);
+  void bind(int index, Real value);
   void bind(int index, std::string_view value);
   void bind(int index, Bytes value);
   template <class T>
@@ -40,6 +45,7 @@ class Rows {
   bool next();
   bool is_null(int column) const;
   std::int64_t integer(int column) const;
+  double real(int column) const;
   std::string_view text(int column) const;
 
  private:

@@ -13,15 +13,20 @@ Failure store_failure(std::string_view path, std::string_view cause) {
   return failure(ErrorCode::store_failed, "Cannot use the store {}: {}.", path, cause);
 }
 
-Result<Record> record_of(std::string_view json) {
-  const auto document = JsonDocument::parse(json, JsonDocument::Source::ours);
-  if (!document) return failure(document.error());
-  auto event = protocol::Event::from_json(document->root());
-  if (!event) return failure(event.error());
-  return Record{std::move(*event), std::string(json)};
+}  // namespace
+
+Result<protocol::Event> stored_event(std::string_view json) {
+  return JsonDocument::parse(json, JsonDocument::Source::ours).and_then([](const JsonDocument& document) {
+    return protocol::Event::from_json(document.root());
+  });
 }
 
-}  // namespace
+std::int64_t stored_bytes(sqlite::Database& database) {
+  auto row =
+      database.query("SELECT files_bytes + page_count * page_size FROM upkeep, pragma_page_count, pragma_page_size");
+  row.next();
+  return row.integer(0);
+}
 
 Result<std::unique_ptr<Store>> Store::open(const std::string& data_folder) {
   auto locks = LockFile::open(files::join(data_folder, "store.lock"));
@@ -47,7 +52,7 @@ Task<Result<void>> Store::append(std::span<const Append> batch) {
   return run([this, batch]() -> Result<void> {
     database_.transaction([&] {
       for (const auto& [root_id, record] : batch) {
-        database_.execute("INSERT INTO events VALUES (?, ?, ?)", root_id, record->event.seq, record->json);
+        database_.execute("INSERT INTO events VALUES (NULL, ?, ?, ?)", root_id, record->event.seq, record->json);
         session_table::apply(database_, root_id, record->event);
       }
     });
@@ -61,12 +66,12 @@ Task<Result<std::vector<Record>>> Store::read(std::string root_id, std::int64_t 
                                 root_id, after_seq, last_seq);
     std::vector<Record> page;
     for (std::size_t bytes = 0; bytes < page_bytes && rows.next(); bytes += page.back().json.size()) {
-      auto record = record_of(rows.text(0));
-      if (!record) {
+      auto event = stored_event(rows.text(0));
+      if (!event) {
         return store_failure(path_, fmt::format("event {} of {} is damaged, or a newer subagentd wrote it ({})",
-                                                rows.integer(1), root_id, record.error().message));
+                                                rows.integer(1), root_id, event.error().message));
       }
-      page.push_back(std::move(*record));
+      page.push_back({std::move(*event), std::string(rows.text(0))});
     }
     return page;
   });
@@ -82,8 +87,8 @@ Task<Result<protocol::GetSession::Reply>> Store::find(std::string session_id) {
   });
 }
 
-Task<Result<protocol::ListSessions::Reply>> Store::list(protocol::ListSessions query) {
-  return run([this, query = std::move(query)] { return session_table::list(database_, query); });
+Task<Result<std::int64_t>> Store::stored_bytes() {
+  return run([this]() -> Result<std::int64_t> { return subagentd::stored_bytes(database_); });
 }
 
 Task<Result<std::vector<std::string>>> Store::unfinished_trees() {

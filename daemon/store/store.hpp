@@ -18,6 +18,11 @@ struct Record {
   std::string json;
 };
 
+Result<protocol::Event> stored_event(std::string_view json);
+
+/// The database, and the files beside it as they were last measured.
+std::int64_t stored_bytes(sqlite::Database& database);
+
 /// The event log on disk. Several processes may share one. Call it on the loop; the work runs in order on a thread of
 /// its own.
 class Store {
@@ -38,9 +43,27 @@ class Store {
   Task<Result<std::vector<Record>>> read(std::string root_id, std::int64_t after_seq, std::int64_t last_seq);
 
   Task<Result<protocol::GetSession::Reply>> find(std::string session_id);
-  Task<Result<protocol::ListSessions::Reply>> list(protocol::ListSessions query);
   /// The roots of the trees in which a turn has begun and not ended.
   Task<Result<std::vector<std::string>>> unfinished_trees();
+
+  Task<Result<std::int64_t>> stored_bytes();
+
+  /// Runs `job(database)`, which gives a Result, between two commits. Those wait, so it should be short.
+  template <class Job>
+  auto write(Job& job) {
+    return run([this, &job] { return job(database_); });
+  }
+
+  /// Runs `job(database)` on another thread, with the store as it is at one moment. No commit waits for it.
+  template <class Job>
+  auto read_aside(Job& job) {
+    const auto with_own_connection = [this, &job] {
+      sqlite::Database database(path_);
+      database.execute_script("PRAGMA query_only = ON; PRAGMA cache_size = -512; BEGIN");
+      return job(database);
+    };
+    return run_on(loop::shared_workers(), with_own_connection);
+  }
 
   /// Only the process that holds a tree's lock may append to it.
   bool try_lock(std::string_view root_id) const { return locks_.try_lock(root_id); }
@@ -52,6 +75,11 @@ class Store {
 
   template <class Job>
   Task<std::invoke_result_t<Job&>> run(Job job) {
+    return run_on(thread_, std::move(job));
+  }
+
+  template <class Job>
+  Task<std::invoke_result_t<Job&>> run_on(loop::Workers& workers, Job job) {
     const auto guarded = [&]() -> std::invoke_result_t<Job&> {
       try {
         return job();
@@ -59,7 +87,7 @@ class Store {
         return failure_of(error.what());
       }
     };
-    co_return co_await thread_.run(guarded);
+    co_return co_await workers.run(guarded);
   }
   Failure failure_of(std::string_view cause) const;
 

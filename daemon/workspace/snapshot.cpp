@@ -1,11 +1,11 @@
 #include "workspace/snapshot.hpp"
 
 #include <algorithm>
-#include <filesystem>
 #include <span>
 
 #include "base/ids.hpp"
 #include "platform/files.hpp"
+#include "platform/whole_folders.hpp"
 #include "workspace/blobs.hpp"
 #include "workspace/manifest.hpp"
 
@@ -127,6 +127,9 @@ bool Snapshots::is_git() const { return Git(workspace_, env_).locate().has_value
 
 Result<std::string> Snapshots::take() const {
   if (auto made = files::make_private_folder(store_folder_); !made) return failure(made.error());
+  // Until the manifest names them, a sweep would take this snapshot's blobs for no one's.
+  const auto no_sweep = files::lock_folder(store_folder_, files::Sharing::shared);
+  if (!no_sweep) return failure(no_sweep.error());
   auto folder = files::join(store_folder_, fmt::format("snapshot-{}-XXXXXX", now_ms()));
   if (mkdtemp(folder.data()) == nullptr) return system_failure("write in", store_folder_);
   std::string id(files::name_of(folder));
@@ -200,14 +203,7 @@ Result<std::vector<FileDifference>> Snapshots::changes_since(const std::string& 
   return std::move(comparison).finish();
 }
 
-Result<void> Snapshots::forget(const std::string& id) const {
-  return folder_of(id).and_then([](const std::string& folder) -> Result<void> {
-    std::error_code error;
-    std::filesystem::remove_all(folder, error);
-    if (error) return system_failure("remove", folder, error.value());
-    return {};
-  });
-}
+Result<void> Snapshots::forget(const std::string& id) const { return folder_of(id).and_then(files::remove_folder); }
 
 Result<std::string> Snapshots::folder_of(const std::string& id) const {
   if (!id.starts_with("snapshot-") || id.find('/') != std::string::npos) {

@@ -39,6 +39,8 @@ class Snapshots {
 
   /// Also lets go of the repository's packs, which the snapshot keeps on disk after a gc has replaced them.
   Result<void> forget(const std::string& id) const;
+  /// Removes the copies of files that only forgotten snapshots held.
+  Result<void> sweep() const;
 
  private:
   friend class Worktree;

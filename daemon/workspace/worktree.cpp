@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "platform/files.hpp"
+#include "platform/whole_folders.hpp"
 #include "protocol/text.hpp"
 #include "workspace/blobs.hpp"
 #include "workspace/manifest.hpp"
@@ -155,14 +156,6 @@ Manifest narrow(const Manifest& whole, std::string_view prefix) {
   return part;
 }
 
-/// Some tools, such as Go's, leave folders that even their owner may not change.
-void open_folders(const std::string& folder) {
-  std::error_code error;
-  for (fs::recursive_directory_iterator at(folder, error), end; !error && at != end; at.increment(error)) {
-    if (fs::is_directory(at->symlink_status(error))) chmod(at->path().c_str(), S_IRWXU);
-  }
-}
-
 }  // namespace
 
 Worktree::Worktree(Snapshots snapshots, std::string folder, std::string base)
@@ -231,14 +224,7 @@ Result<std::vector<FileDifference>> Worktree::changes() const {
 }
 
 Result<void> Worktree::remove() const {
-  std::error_code error;
-  fs::remove_all(folder_, error);
-  if (error) {
-    open_folders(folder_);
-    fs::remove_all(folder_, error);
-  }
-  if (error) return system_failure("remove", folder_, error.value());
-  return snapshots_.forget(base_);
+  return files::remove_folder(folder_).and_then([&] { return snapshots_.forget(base_); });
 }
 
 }  // namespace subagentd

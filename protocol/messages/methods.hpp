@@ -4,10 +4,12 @@
 #include "protocol/messages/change_methods.hpp"
 #include "protocol/messages/daemon_methods.hpp"
 #include "protocol/messages/editor_methods.hpp"
+#include "protocol/messages/history_methods.hpp"
 #include "protocol/messages/inbox_methods.hpp"
 #include "protocol/messages/mcp_methods.hpp"
 #include "protocol/messages/session_methods.hpp"
 #include "protocol/messages/setup_methods.hpp"
+#include "protocol/messages/usage_methods.hpp"
 #include "protocol/messages/watch_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
@@ -20,6 +22,7 @@ struct MethodList {};
 using Requests =
     MethodList<RunSession, CreateSession, PromptSession, WaitSession, CancelSession, UpdateSession, Subscribe,
                Unsubscribe, GetSession, ListSessions, DiffSession, UndoSession,                       //
+               ExportSession, DeleteSession, PruneSessions, ReportUsage, RenderReport,                //
                RespondToApproval, RespondToQuestion, ListPending,                                     //
                ListAgents, GetAgent, CreateAgent, ImportAgent, DeleteAgent, ListPrompts, ListModels,  //
                ListGrants, TrustWorkspace, DistrustWorkspace, Explain, ListMcpServers,                //

@@ -162,7 +162,6 @@ constexpr auto names_of(SessionStatus) {
 }
 
 struct SessionInfo {
-  static constexpr std::string_view schema_name = "Session";
   std::string session_id;
   std::string root_id;
   std::optional<std::string> parent_id;
@@ -198,32 +197,6 @@ struct GetSession : SessionRef {
       field("lastSeq", self.last_seq, "Of its tree.");
     }
   };
-};
-
-struct ListSessions {
-  static constexpr std::string_view method = "session/list";
-  static constexpr std::string_view summary = "Lists roots, or one session's children, the latest used first.";
-  struct Reply {
-    std::vector<SessionInfo> sessions;
-    std::optional<std::string> next_cursor;
-
-    static void fields(auto& self, auto&& field) {
-      field("sessions", self.sessions);
-      field("nextCursor", self.next_cursor, "Absent from the last page.");
-    }
-  };
-
-  std::optional<std::string> workspace;
-  std::optional<std::string> parent_id;
-  std::optional<std::string> cursor;
-  std::optional<std::int64_t> limit;
-
-  static void fields(auto& self, auto&& field) {
-    field("workspace", self.workspace);
-    field("parentId", self.parent_id);
-    field("cursor", self.cursor);
-    field("limit", self.limit, "From 1 to 1000. Default: 50.");
-  }
 };
 
 }  // namespace subagentd::protocol

@@ -69,6 +69,9 @@ def test_real_traffic_of_every_method_and_event_fits_the_document(world, model):
         client.call(method, name="made", **here)
     for method in ("session/diff", "session/undo"):
         client.call(method, sessionId=session)
+    for method in ("session/export", "usage/report", "report/render", "session/delete"):
+        client.call(method, sessionId=session)
+    client.call("session/prune", unusedDays=1)
     client.call("connection/configure", cwd=workspace)
     world.connect().call("initialize")
     assert client.call("daemon/stop", onlyIfIdle=True) == {"stopping": False}

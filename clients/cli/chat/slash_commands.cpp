@@ -5,6 +5,7 @@
 
 #include "cli/chat/chat.hpp"
 #include "cli/wording.hpp"
+#include "protocol/messages/history_methods.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::cli::chat {

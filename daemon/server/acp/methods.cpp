@@ -1,5 +1,6 @@
 #include "server/acp/methods.hpp"
 
+#include "history/history.hpp"
 #include "protocol/text.hpp"
 #include "server/acp/content.hpp"
 #include "server/acp/mcp_servers.hpp"
@@ -89,8 +90,8 @@ RawJson list_response(const ListSessions::Reply& page) {
 
 class Methods::Handlers {
  public:
-  Handlers(Engine& engine, Peer& peer, const Client& client)
-      : engine_(engine), peer_(peer), client_(client), views_(engine, peer) {}
+  Handlers(Engine& engine, History& history, Peer& peer, const Client& client)
+      : engine_(engine), history_(history), peer_(peer), client_(client), views_(engine, peer) {}
 
   Reply dispatch(Request& request) {
     static const std::map<std::string_view, Reply (Handlers::*)(Request&)> table = table_of_methods();
@@ -106,12 +107,12 @@ class Methods::Handlers {
 
  private:
   static std::map<std::string_view, Reply (Handlers::*)(Request&)> table_of_methods() {
-    return {{"initialize", &Handlers::initialize},          {"session/new", &Handlers::new_session},
-            {"session/load", &Handlers::reopen_session},    {"session/resume", &Handlers::reopen_session},
-            {"session/list", &Handlers::list_sessions},     {"session/close", &Handlers::close_session},
-            {"session/prompt", &Handlers::prompt},          {"session/cancel", &Handlers::cancel},
-            {"session/set_mode", &Handlers::set_mode},      {"session/set_config_option", &Handlers::set_option},
-            {"$/cancel_request", &Handlers::cancel_request}};
+    return {{"initialize", &Handlers::initialize},         {"session/new", &Handlers::new_session},
+            {"session/load", &Handlers::reopen_session},   {"session/resume", &Handlers::reopen_session},
+            {"session/list", &Handlers::list_sessions},    {"session/close", &Handlers::close_session},
+            {"session/prompt", &Handlers::prompt},         {"session/cancel", &Handlers::cancel},
+            {"session/set_mode", &Handlers::set_mode},     {"session/set_config_option", &Handlers::set_option},
+            {"session/delete", &Handlers::delete_session}, {"$/cancel_request", &Handlers::cancel_request}};
   }
 
   /// Any version is answered with ours. A version 2 client names its capabilities otherwise, and so has none.
@@ -123,8 +124,9 @@ class Methods::Handlers {
     co_return json_object([](JsonWriter& out) {
       out.member("protocolVersion", protocol_version);
       out.key("agentCapabilities");
-      out.raw(R"({"loadSession":true,"promptCapabilities":{"image":true,"embeddedContext":true},)"
-              R"("mcpCapabilities":{"http":true},"sessionCapabilities":{"list":{},"resume":{},"close":{}}})");
+      out.raw(
+          R"({"loadSession":true,"promptCapabilities":{"image":true,"embeddedContext":true},)"
+          R"("mcpCapabilities":{"http":true},"sessionCapabilities":{"list":{},"resume":{},"close":{},"delete":{}}})");
       out.array("authMethods", [] {});
       out.object("agentInfo", [&] {
         out.member("name", "subagentd");
@@ -164,7 +166,7 @@ class Methods::Handlers {
     const auto params = params_of<ListQuery>(request);
     if (!params) co_return failure(params.error());
     ListSessions query{.workspace = params->cwd, .cursor = params->cursor};
-    const auto page = co_await engine_.list(std::move(query));
+    const auto page = co_await history_.handle(std::move(query), request.stop.token());
     co_return page.map(list_response);
   }
 
@@ -175,6 +177,16 @@ class Methods::Handlers {
     const auto cancelled = co_await Engine::cancel((*view)->root());
     co_await views_.close((*view)->root().tree->id());
     co_return nothing(cancelled);
+  }
+
+  Reply delete_session(Request& request) {
+    const auto params = params_of<SessionRef>(request);
+    if (!params) co_return failure(params.error());
+    DeleteSession wish{*params};
+    const auto deleted = co_await history_.handle(std::move(wish), request.stop.token());
+    if (!deleted && deleted.error().code != ErrorCode::not_found) co_return failure(deleted.error());
+    co_await views_.close(params->session_id);
+    co_return RawJson{"{}"};  // ACP lets it be repeated.
   }
 
   Reply prompt(Request& request) {
@@ -278,14 +290,15 @@ class Methods::Handlers {
   }
 
   Engine& engine_;
+  History& history_;
   Peer& peer_;
   const Client& client_;
   Capabilities capabilities_;
   OpenViews views_;
 };
 
-Methods::Methods(Engine& engine, Peer& peer, const Client& client)
-    : handlers_(std::make_unique<Handlers>(engine, peer, client)) {}
+Methods::Methods(Engine& engine, History& history, Peer& peer, const Client& client)
+    : handlers_(std::make_unique<Handlers>(engine, history, peer, client)) {}
 
 Methods::~Methods() = default;
 

@@ -8,7 +8,7 @@ namespace subagentd::acp {
 /// The Agent Client Protocol, version 1, for one connection: a view on the same engine and log as the native methods.
 class Methods {
  public:
-  Methods(Engine& engine, Peer& peer, const Client& client);
+  Methods(Engine& engine, History& history, Peer& peer, const Client& client);
   Methods(const Methods&) = delete;
   Methods& operator=(const Methods&) = delete;
   ~Methods();

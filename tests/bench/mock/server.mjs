@@ -64,7 +64,8 @@ async function answer(request, response, raw, arrivedAt) {
     await streamDeltas(response, writer, reply, record);
     response.end(writer.end());
   } else {
-    response.end(writer.begin() + (reply.calls?.map(writer.call).join('') ?? writer.delta(reply.text)) + writer.end());
+    const start = writer.begin() + (reply.text === undefined ? '' : writer.delta(reply.text));
+    response.end(start + (reply.calls ?? []).map(writer.call).join('') + writer.end());
   }
   record.answeredAt = now();
 }

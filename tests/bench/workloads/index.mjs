@@ -5,6 +5,7 @@ import * as command from './command.mjs';
 import * as decision from './decision.mjs';
 import * as edits from './edits.mjs';
 import * as fanout from './fanout.mjs';
+import * as history from './history.mjs';
 import * as idle from './idle.mjs';
 import * as knowledge from './knowledge.mjs';
 import * as largeFile from './large-file.mjs';
@@ -39,6 +40,7 @@ export const WORKLOADS = {
   edits,
   worktrees,
   knowledge,
+  history,
 };
 
 export const CASES = Object.values(WORKLOADS).flatMap(({ cases }) => cases);
