@@ -12,21 +12,18 @@ constexpr std::size_t title_columns = 60;
 constexpr std::size_t excerpt_columns = 110;
 
 std::string table_of(const std::vector<ListedSession>& sessions, bool with_workspace) {
-  using std::chrono::milliseconds;
-  const auto now = std::chrono::floor<milliseconds>(std::chrono::system_clock::now()).time_since_epoch().count();
   const auto row = [](auto id, auto status, auto agent, auto age, auto title) {
     return fmt::format("{:<20}  {:<13}  {:<12}  {:>8}  {}\n", id, status, agent, age, title);
   };
   auto table = row("SESSION", "STATUS", "AGENT", "AGO", "TITLE");
   for (const auto& session : sessions) {
     const auto where = with_workspace ? fmt::format("  ({})", one_line(session.workspace)) : "";
-    table += row(session.session_id, name_of(session.status), fit(session.agent, 12),
-                 duration_text(now - session.updated_ms),
+    table += row(session.session_id, name_of(session.status), fit(session.agent, 12), age_text(session.updated_ms),
                  (session.title.empty() ? "(no prompt)" : fit(session.title, title_columns)) + where);
     if (!session.match) continue;
     const auto& [found_in, excerpt] = *session.match;
-    table +=
-        fmt::format("  {}\n", fit((found_in == session.session_id ? "" : found_in + ": ") + excerpt, excerpt_columns));
+    const auto line = found_in == session.session_id ? excerpt : fmt::format("{}: {}", found_in, excerpt);
+    table += fmt::format("  {}\n", fit(line, excerpt_columns));
   }
   return table;
 }

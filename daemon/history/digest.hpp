@@ -5,7 +5,7 @@
 
 namespace subagentd::history {
 
-/// Takes the next few milliseconds' worth of the log into the tables for search and usage, and says whether there is
+/// Takes the next MiB of the log into the tables for search and usage, and says whether there is
 /// more. Any process may do it, for any tree.
 Result<bool> digest_some(sqlite::Database& database);
 

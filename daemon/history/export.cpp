@@ -85,7 +85,8 @@ Result<std::string> export_session(sqlite::Database& database, const ExportSessi
   std::string events;
   std::size_t bytes = 0;
   const auto read = read_log(database, *session, depth, [&](const Event& event, std::string_view json) -> Result<void> {
-    if ((bytes += json.size()) > max_export_bytes) {
+    bytes += json.size();
+    if (bytes > max_export_bytes) {
       return failure(ErrorCode::too_large,
                      "An export holds at most {} MiB. Take its sessions one by one, or subscribe.",
                      max_export_bytes >> 20);

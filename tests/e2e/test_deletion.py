@@ -60,22 +60,25 @@ def test_nothing_of_a_deleted_tree_is_left_in_the_data_folder(world, model):
     assert client.error("session/delete", sessionId=doomed["sessionId"]).code == 1001
 
 
-def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(world, model):
-    """With `secure_delete` alone, some of these trees leave a trace."""
-    chance = random.Random(1)
-    model.on("", lambda request: request.prompt[:9] * chance.randrange(5, 150))
+def test_rows_that_sqlite_has_moved_between_pages_leave_no_copy(world):
+    """With `secure_delete` alone, several of these trees leave a trace. That takes too many rows to make by prompts."""
     client = world.connect()
-    marks = [f"<mark{number:03}>" for number in range(120)]
-    sent = [client.send("session/run", workspace=str(world.workspace), prompt=mark * 9) for mark in marks]
-    sessions = {mark: client.reply(id)["sessionId"] for mark, id in zip(marks, sent)}
-    client.call("usage/report")
-    chance.shuffle(marks)
+    sessions = [client.call("session/create", workspace=str(world.workspace))["sessionId"] for _ in range(60)]
+    chance = random.Random(1)
+    rows = []
+    for seq in range(2, 12_000):
+        number = (seq // 200 + chance.randrange(3)) % len(sessions)
+        notice = {"type": "notice", "severity": "info", "text": f"<mark{number}>" * chance.randrange(3, 100)}
+        rows.append([sessions[number], seq, json.dumps(notice | {"sessionId": sessions[number], "seq": seq})])
+    sql(world, "INSERT INTO events SELECT NULL, value->>0, value->>1, value->>2 FROM json_each(?)", json.dumps(rows))
+    doomed = chance.sample(range(len(sessions)), 40)
 
-    for mark in marks[:90]:
-        client.call("session/delete", sessionId=sessions[mark])
-        assert not places_of(world, mark)
+    for number in doomed:
+        client.call("session/delete", sessionId=sessions[number])
+        assert not places_of(world, f"<mark{number}>")
 
-    assert all(len(client.call("session/list", search=mark)["sessions"]) == 1 for mark in marks[90:])
+    kept = [row for row in rows if sessions.index(row[0]) not in doomed]
+    assert [list(row) for row in sql(world, "SELECT root_id, seq, body FROM events WHERE seq > 1 ORDER BY seq")] == kept
     assert sql(world, "PRAGMA integrity_check") == [("ok",)]
 
 

@@ -32,6 +32,7 @@ async function fill(run) {
   const events = Number(execFileSync('python3', [script, store, String(SESSIONS)]));
   check(events >= 1_000_000, `there are only ${events} events`);
   const { ms, value } = await timed(() => run.driver.request('usage/report', {}));
+  execFileSync('sync', [store]); // Or the next start would wait for the disk.
   return { events, digestMs: ms, storedMiB: value.storedBytes / 2 ** 20 };
 }
 
