@@ -1,6 +1,7 @@
 #include "history/erasure.hpp"
 
 #include <map>
+#include <thread>
 
 #include "platform/whole_folders.hpp"
 #include "workspace/snapshot.hpp"
@@ -9,6 +10,9 @@ namespace subagentd::history {
 namespace {
 
 using namespace protocol;
+
+constexpr int checkpoint_attempts = 500;
+constexpr std::chrono::milliseconds checkpoint_pause{10};
 
 void add_snapshots_of(sqlite::Database& database, const std::string& root_id, std::vector<std::string>& ids) {
   auto rows = database.query(R"(SELECT body FROM events WHERE root_id = ?
@@ -67,8 +71,13 @@ Result<bool> shrink_some(sqlite::Database& database) {
 Result<void> empty_write_ahead_log(sqlite::Database& database) {
   // A cached page could carry old bytes back into the log.
   database.execute_script("PRAGMA shrink_memory");
-  auto outcome = database.query("PRAGMA wal_checkpoint(TRUNCATE)");
-  if (outcome.next() && outcome.integer(0) == 0) return {};
+  // SQLite waits for readers and writers, but not for another process's checkpoint. Then it counts no frames.
+  for (int attempt = 0; attempt < checkpoint_attempts; ++attempt) {
+    auto outcome = database.query("PRAGMA wal_checkpoint(TRUNCATE)");
+    if (outcome.next() && outcome.integer(0) == 0) return {};
+    if (outcome.integer(1) >= 0) break;
+    std::this_thread::sleep_for(checkpoint_pause);
+  }
   return failure(ErrorCode::conflict,
                  "It is deleted, but another program is reading the store, so its text is still in the store's files. "
                  "That goes with the next deletion, or when the last program closes the store.");
