@@ -8,6 +8,7 @@ import { setContext } from './editor';
 import { howToLaunch, type KeyRing, type Launch } from './launch';
 import { Part } from './part';
 
+const notFound = 1001;
 const firstRetryMs = 250;
 const slowestRetryMs = 30_000;
 const steadyMs = 5000;
@@ -20,6 +21,10 @@ export function isRefusal(error: unknown): boolean {
     (error.code < rpc.ErrorCodes.jsonrpcReservedErrorRangeStart ||
       error.code > rpc.ErrorCodes.jsonrpcReservedErrorRangeEnd)
   );
+}
+
+export function isNotFound(error: unknown): boolean {
+  return error instanceof rpc.ResponseError && error.code === notFound;
 }
 
 /** The connection, through `subagentd stdio`. It is made again whenever it is lost. */

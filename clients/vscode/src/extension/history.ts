@@ -98,6 +98,5 @@ export class History {
     const detail = `"${title}" and its subagents are removed for good, and their changes can no longer be undone.`;
     if (!(await confirm('Delete this session?', detail, 'Delete'))) return;
     await this.daemon.call('session/delete', { sessionId });
-    this.subscriptions.drop(sessionId);
   }
 }

@@ -1,5 +1,5 @@
 import type { SessionEvent } from '../shared/wire';
-import { type Daemon, isRefusal } from './daemon';
+import { type Daemon, isNotFound, isRefusal } from './daemon';
 import { showError } from './editor';
 import { FollowedTree } from './followed-tree';
 import type { Memory } from './memory';
@@ -49,7 +49,7 @@ export class Subscriptions extends Part {
     void this.subscribe(this.shown);
   }
 
-  drop(id: string): void {
+  private drop(id: string): void {
     if (!this.trees.delete(id)) return;
     // If this fails, the subscription has ended with its connection or its session.
     this.daemon.call('session/unsubscribe', { sessionId: id }).catch(() => undefined);
@@ -66,7 +66,7 @@ export class Subscriptions extends Part {
       this.advanced(tree);
     } catch (error) {
       if (!isRefusal(error)) return; // The next connection tries again.
-      showError(error);
+      if (!isNotFound(error)) showError(error); // Else it has been deleted.
       this.drop(tree.id);
     }
   }

@@ -1,7 +1,7 @@
 // Short names for the protocol's types. `npm run lint` makes protocol.ts from protocol/openrpc.json.
 import type { Protocol } from './protocol';
 
-export type { Result, Session as SessionInfo, Usage } from './protocol';
+export type { Result, Usage } from './protocol';
 
 export type Method = keyof Protocol['methods'];
 export type Params<M extends Method> = Protocol['methods'][M]['params'];
@@ -13,4 +13,5 @@ export type SessionEvent = EventOf<keyof Protocol['events']>;
 export type Agent = Reply<'agent/list'>['agents'][number];
 export type Attachment = NonNullable<Params<'session/prompt'>['attachments']>[number];
 export type Handoff = NonNullable<Reply<'session/wait'>['handoffs']>[number];
+export type SessionInfo = Reply<'session/list'>['sessions'][number];
 export type Mode = NonNullable<Params<'session/update'>['mode']>;
