@@ -383,7 +383,7 @@ def test_sessions_are_searched_by_what_was_said_and_deleted(window, play):
     window.command("Subagents: Earlier Sessions")
     expect(window.row("Echo something later")).to_be_visible()
     window.search("ptarmigan")
-    expect(window.list.locator(".monaco-list-row")).to_have_text([re.compile("Name a bird")])
+    expect(window.list.locator(".monaco-list-row")).to_have_text([re.compile("Name a bird.*ptarmigan")])
     window.button("Delete", window.row("Name a bird")).click()
     window.button("Delete", window.page.get_by_role("dialog")).click()
     expect(window.transcript).to_have_count(0)

@@ -29,6 +29,7 @@ function rowOf(session: SessionInfo): Row {
   return {
     label: inert(session.title || 'Untitled'),
     description: `${inert(session.agent)} · ${when}`,
+    detail: session.match && inert(session.match.excerpt),
     iconPath: new vscode.ThemeIcon(icons[session.status]),
     alwaysShow: true, // The daemon has searched what was said, and not the titles alone.
     buttons: [reportButton, deleteButton],
