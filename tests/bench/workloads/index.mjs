@@ -10,6 +10,7 @@ import * as idle from './idle.mjs';
 import * as knowledge from './knowledge.mjs';
 import * as largeFile from './large-file.mjs';
 import * as limit from './limit.mjs';
+import * as liveSessions from './live-sessions.mjs';
 import * as loop from './loop.mjs';
 import * as nested from './nested.mjs';
 import * as prompt from './prompt.mjs';
@@ -29,6 +30,7 @@ export const WORKLOADS = {
   stream,
   cancel,
   limit,
+  'live-sessions': liveSessions,
   nested,
   'large-file': largeFile,
   search,
