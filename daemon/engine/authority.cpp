@@ -119,6 +119,9 @@ Verdict Authority::judge(const CallPlan& plan, std::vector<Part>* parts) const {
   if (tool.kind == ToolKind::delegate) {
     if (const auto agent = scope_->find_agent(subject)) subject = (*agent)->name;
   }
+  if (tool.needs == tools::Tool::Need::skills) {
+    if (const auto skill = scope_->catalog->find_skill(subject)) subject = (*skill)->name;
+  }
   return judge({tool.name_in_rules(), effect_of(tool), subject});
 }
 

@@ -26,10 +26,8 @@ Task<Result<tools::Outcome>> CallHost::delegate(const tools::Delegation& delegat
 std::string CallHost::find_agents(std::string_view query) const { return search_roster(turn_, query); }
 
 Result<std::string> CallHost::load_skill(std::string_view name) const {
-  for (const auto& skill : turn_.scope->catalog->skills()) {
-    if (!skill->model_invocable && text::same_ignoring_case(skill->name, name))
-      return denied("only the user can call for that skill");
-  }
+  const auto skill = turn_.scope->catalog->find_skill(name);
+  if (skill && !(*skill)->model_invocable) return denied("only the user can call for that skill");
   return skill_text(*turn_.scope, name);
 }
 

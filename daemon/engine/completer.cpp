@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "engine/mentions.hpp"
 #include "platform/files.hpp"
 #include "platform/process.hpp"
 #include "protocol/text.hpp"
@@ -73,17 +72,15 @@ class Shortlist {
 
 }  // namespace
 
-Task<CompletePrompt::Reply> Completer::complete(const Scope& scope, std::string_view text) {
-  const auto partial = mentions::being_typed(text);
-  if (!partial) co_return CompletePrompt::Reply();
-  Shortlist shortlist(*partial);
-  if (partial->sigil == '@') {
+Task<CompletePrompt::Reply> Completer::complete(const Scope& scope, mentions::Partial partial) {
+  Shortlist shortlist(partial);
+  if (partial.sigil == '@') {
     for (const auto& agent : scope.catalog->agents()) {
       if (agent->user_invocable && agent->mode != AgentMode::primary) shortlist.offer(agent->name, agent->description);
     }
     co_return shortlist.best(CompletionKind::agent);
   }
-  if (partial->sigil == '/') {
+  if (partial.sigil == '/') {
     for (const auto& file : scope.catalog->prompts()) shortlist.offer(file->name, file->description);
     co_return shortlist.best(CompletionKind::prompt);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/sync.hpp"
+#include "engine/mentions.hpp"
 #include "engine/scope.hpp"
 #include "protocol/messages/editor_methods.hpp"
 
@@ -9,7 +10,7 @@ namespace subagentd {
 /// Completes what the user is typing. Use it on the loop.
 class Completer {
  public:
-  Task<protocol::CompletePrompt::Reply> complete(const Scope& scope, std::string_view text);
+  Task<protocol::CompletePrompt::Reply> complete(const Scope& scope, mentions::Partial partial);
 
  private:
   Task<> list_files(const Scope& scope);

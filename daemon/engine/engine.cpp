@@ -25,6 +25,14 @@ Failure nothing_waits_as(std::string_view id) {
                  text::summary(id, 80));
 }
 
+/// A hand-off may lead to an agent that the user could not otherwise choose.
+bool is_offered(std::string_view agent, const Session& session) {
+  const auto leads_there = [&](const Handoff& handoff) { return text::same_ignoring_case(handoff.agent, agent); };
+  return std::ranges::any_of(session.results, [&](const TurnResult& result) {
+    return result.handoffs && std::ranges::any_of(*result.handoffs, leads_there);
+  });
+}
+
 Result<std::string> steer(const SessionHandle& handle, Opening opening) {
   if (opening.turn.output_schema || opening.turn.scope->prompt_file != nullptr) {
     return failure(ErrorCode::conflict, "The session is busy, and a running turn cannot take a schema or a /prompt.");
@@ -59,13 +67,8 @@ Task<Result<SessionHandle>> Engine::create(CreateSession options, Environment en
   if (auto checked = check_budget(options.budget); !checked) co_return failure(checked.error());
   const auto scope = co_await Scope::load(services_.store, env, options.workspace);
   if (!scope) co_return failure(scope.error());
-  const auto agent = (*scope)->find_agent(options.agent.value_or("main"));
+  const auto agent = (*scope)->find_users_choice(options.agent.value_or("main"));
   if (!agent) co_return failure(agent.error());
-  if (!(*agent)->user_invocable) {
-    co_return failure(ErrorCode::denied,
-                      "{} is only for other agents to call: its file says that it is not user-invocable.",
-                      (*agent)->name);
-  }
   if (closed_) co_return failure(*closed_);
 
   const auto planted = forest_.plant();
@@ -153,7 +156,8 @@ Task<Result<void>> Engine::update(SessionHandle handle, UpdateSession changes, E
       if (!model) co_return failure(model.error());
     }
     if (changes.agent) {
-      const auto agent = (*scope)->find_agent(*changes.agent);
+      const auto agent = is_offered(*changes.agent, *handle.session) ? (*scope)->find_agent(*changes.agent)
+                                                                     : (*scope)->find_users_choice(*changes.agent);
       if (!agent) co_return failure(agent.error());
       changes.agent = (*agent)->name;
     }

@@ -44,7 +44,7 @@ class Engine {
 
   Forest& forest() { return forest_; }
   Workspaces& workspaces() { return workspaces_; }
-  UnsavedFiles& unsaved_files() { return services_.unsaved; }
+  Services& services() { return services_; }
 
   std::size_t running_turns() const;
   std::size_t running_jobs() const;

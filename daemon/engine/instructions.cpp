@@ -48,16 +48,11 @@ std::string instructions_for(const Turn& turn) {
 }
 
 Result<std::string> skill_text(const Scope& scope, std::string_view name) {
-  std::vector<std::string_view> known;
-  for (const auto& skill : scope.catalog->skills()) {
-    known.emplace_back(skill->name);
-    if (!text::same_ignoring_case(skill->name, name)) continue;
+  return scope.catalog->find_skill(name).map([&](const Skill* skill) {
     return fmt::format("<skill name=\"{}\" folder=\"{}\">\n{}{}\n</skill>", skill->name,
                        scope.workspace.show(skill->folder), text::head(skill->body, max_skill_bytes),
                        skill->body.size() > max_skill_bytes ? "\n[Read SKILL.md for the rest.]" : "");
-  }
-  return failure(ErrorCode::not_found, "There is no skill \"{}\". {}", text::summary(name, 80),
-                 text::suggest(name, known));
+  });
 }
 
 Task<> add_nested_rules(const Turn& turn, const Place& place, protocol::ToolFinished& outcome) {

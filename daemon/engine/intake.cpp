@@ -79,13 +79,8 @@ Result<std::vector<Errand>> errands_in(const Prompt& prompt, const Turn& turn) {
   std::vector<std::string_view> known{"Explorer"};
   for (const auto& agent : turn.scope->catalog->agents()) known.emplace_back(agent->name);
   for (auto& [name, text] : mentions::addressed(prompt.text, known)) {
-    const auto agent = turn.scope->find_agent(known[name]);
+    const auto agent = turn.scope->find_users_choice(known[name]);
     if (!agent) return failure(agent.error());
-    if (!(*agent)->user_invocable) {
-      return failure(ErrorCode::denied,
-                     "{} is only for other agents to call: its file says that it is not user-invocable.",
-                     (*agent)->name);
-    }
     if ((*agent)->mode == AgentMode::primary) {
       return failure(ErrorCode::denied,
                      "{} is a primary agent, and cannot be a subagent. Choose it as the session's agent.",
@@ -112,11 +107,13 @@ Result<const Agent*> choose_agent_for(const Prompt& prompt, const Session& sessi
   auto agent = scope.find_agent(file != nullptr && file->agent ? *file->agent : session.info.agent);
   if (!agent || file == nullptr) return agent;
 
+  const auto linked = scope.linked_prompt_tools.find(file);
+  const auto wanted = linked == scope.linked_prompt_tools.end() ? file->tools : linked->second;
   // A list of tools takes the agent's place. Denials alone must not, or they would lift the agent's own.
-  const bool is_list = file->tools && !file->tools->list.empty() && file->tools->list.front().tool == "*" &&
-                       file->tools->list.front().access == ToolAccess::deny;
-  auto tools = is_list ? *file->tools : scope.tools_of(**agent);
-  if (file->tools && !is_list) catalog::narrow(tools, *file->tools);
+  const bool is_list = wanted && !wanted->list.empty() && wanted->list.front().tool == "*" &&
+                       wanted->list.front().access == ToolAccess::deny;
+  auto tools = is_list ? *wanted : scope.tools_of(**agent);
+  if (wanted && !is_list) catalog::narrow(tools, *wanted);
   // A project's file never lifts the limits that the user has put on an agent of their own.
   bool is_bounded = false;
   for (const auto* own : {scope.find_agent(session.info.agent).value_or(nullptr), *agent}) {
@@ -125,7 +122,7 @@ Result<const Agent*> choose_agent_for(const Prompt& prompt, const Session& sessi
     catalog::narrow(tools, scope.tools_of(*own));
     is_bounded = true;
   }
-  if (file->tools || is_bounded) scope.prompt_tools = std::move(tools);
+  if (wanted || is_bounded) scope.prompt_tools = std::move(tools);
   return agent;
 }
 

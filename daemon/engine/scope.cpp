@@ -64,6 +64,9 @@ class Assessor {
 
   void assess(const PromptFile& file) {
     if (is_foreign(file) && !models_count(file.path, file.models)) scope_.prompts_with_untrusted_models.insert(&file);
+    auto linked =
+        file.tools ? with_link_targets(*file.tools, scope_.workspace, locations::home(scope_.env)) : std::nullopt;
+    if (linked) scope_.linked_prompt_tools.emplace(&file, std::move(*linked));
   }
 
  private:
@@ -187,6 +190,13 @@ protocol::Mode Scope::ceiling_of(const Agent& agent) const {
 Result<const Agent*> Scope::find_agent(std::string_view name) const {
   auto agent = catalog->find(name);
   return !agent && text::same_ignoring_case(name, "explorer") ? catalog->find("explore") : agent;
+}
+
+Result<const Agent*> Scope::find_users_choice(std::string_view name) const {
+  auto agent = find_agent(name);
+  if (!agent || (*agent)->user_invocable) return agent;
+  return failure(ErrorCode::denied, "{} is only for other agents to call: its file says that it is not user-invocable.",
+                 (*agent)->name);
 }
 
 }  // namespace subagentd

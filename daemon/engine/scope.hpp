@@ -42,6 +42,7 @@ struct Scope {
   std::vector<std::string> private_paths;      ///< Every agent's knowledge, also of one that another has replaced.
   std::vector<std::string> guarded_folders;    ///< Where the protected folders really are, links resolved.
   std::set<const PromptFile*> prompts_with_untrusted_models;
+  std::map<const PromptFile*, permission::Rules> linked_prompt_tools;  ///< As in a Standing.
   std::set<std::string> remembered;  ///< The approvals that hold for the whole workspace.
 
   protocol::OnAsk on_ask = protocol::OnAsk::wait;
@@ -64,6 +65,8 @@ struct Scope {
 
   /// Without regard to case. `explore` also answers to Explorer.
   Result<const Agent*> find_agent(std::string_view name) const;
+  /// The same, unless it is only for other agents to call.
+  Result<const Agent*> find_users_choice(std::string_view name) const;
 };
 
 }  // namespace subagentd

@@ -4,7 +4,6 @@
 #include "engine/scope.hpp"
 #include "engine/services.hpp"
 #include "protocol/messages/mcp_methods.hpp"
-#include "protocol/messages/setup_methods.hpp"
 #include "protocol/messages/workspace_methods.hpp"
 
 namespace subagentd {
@@ -18,9 +17,6 @@ class Workspaces {
   Task<Result<protocol::ListAgents::Reply>> list_agents(std::string workspace, Environment env);
   Task<Result<protocol::ListPrompts::Reply>> list_prompts(std::string workspace, Environment env);
   Task<Result<protocol::ListModels::Reply>> list_models(std::string workspace, Environment env);
-
-  Task<Result<protocol::SurveySetup::Reply>> survey(std::string workspace, Environment env);
-  Task<protocol::RunChecks::Reply> run_checks(protocol::RunChecks request, Environment env, std::stop_token stop);
 
   Task<Result<protocol::CompletePrompt::Reply>> handle(protocol::CompletePrompt request, Environment env);
   Task<Result<protocol::GetAgent::Reply>> handle(protocol::GetAgent request, Environment env);

@@ -9,8 +9,10 @@
 #include "protocol/text.hpp"
 #include "server/event_relay.hpp"
 #include "server/overview_relay.hpp"
+#include "setup/checks.hpp"
 #include "setup/download.hpp"
 #include "setup/jetbrains.hpp"
+#include "setup/survey.hpp"
 
 namespace subagentd {
 namespace {
@@ -48,7 +50,7 @@ Result<void> check_variables(const std::optional<Variables>& env) {
 class NativeMethods::Handlers {
  public:
   Handlers(Daemon& daemon, Peer& peer, Client& client)
-      : daemon_(daemon), engine_(daemon.engine()), peer_(peer), client_(client), editor_(engine_.unsaved_files()) {}
+      : daemon_(daemon), engine_(daemon.engine()), peer_(peer), client_(client), editor_(engine_.services().unsaved) {}
 
   Task<Result<RawJson>> dispatch(Request& request) {
     static const auto table = table_of(Requests());
@@ -225,12 +227,13 @@ class NativeMethods::Handlers {
   Task<Result<void>> on(ReportUnsaved params, Request& /*request*/) { return editor_.replace(std::move(params.paths)); }
 
   Task<Result<SurveySetup::Reply>> on(const SurveySetup& params, Request& /*request*/) {
-    return engine_.workspaces().survey(absolute(params.workspace.value_or(locations::home(client_.env))), client_.env);
+    return setup::survey(engine_.services(), absolute(params.workspace.value_or(locations::home(client_.env))),
+                         client_.env);
   }
 
   Task<RunChecks::Reply> on(RunChecks params, Request& request) {
     params.workspace = absolute(params.workspace);
-    return engine_.workspaces().run_checks(std::move(params), client_.env, request.stop.token());
+    return setup::run_checks(engine_.services(), std::move(params), client_.env, request.stop.token());
   }
 
   Task<Result<DownloadModel::Reply>> on(DownloadModel params, Request& request) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/scope.hpp"
 #include "model/silent_listener.hpp"
 #include "platform/run.hpp"
 #include "platform/sandbox.hpp"
@@ -61,18 +62,11 @@ bool is_wanted_call(const ToolCall& call) {
   return call.tool == "read" && arguments && !arguments->root()["path"].string().empty();
 }
 
-}  // namespace
-
 Check check_agent_files(std::span<const Diagnostic> diagnostics) {
   const auto error = std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
   if (error == diagnostics.end()) return {"agents", true, "Their files load."};
   return {"agents", false, fmt::format("{}:{}: {}", error->path, error->line, error->message),
           "`subagentd agents check` lists all such faults."};
-}
-
-Task<std::vector<Check>> check_programs(std::string workspace, Environment env) {
-  const auto job = [&] { return try_programs(workspace, env); };
-  co_return co_await loop::offload(job);
 }
 
 Task<Check> check_sandbox(SandboxSettings settings) {
@@ -81,25 +75,26 @@ Task<Check> check_sandbox(SandboxSettings settings) {
   co_return Check{"sandbox", probed.has_value(), probed ? "bubblewrap ran a command." : probed.error().message};
 }
 
-Task<Check> check_model(const ModelTrial& trial, std::stop_token stop) {
-  co_await trial.directory.settle_default(trial.settings.models, trial.env);
-  const ModelWish wish{trial.model};
-  const auto choice = co_await trial.directory.choose(wish, trial.settings.models, trial.env);
+/// Asks the model to call a tool. It is never failed over from, which would hide its fault.
+Task<Check> check_model(Services& services, Scope& scope, std::string model, std::stop_token stop) {
+  co_await services.directory.settle_default(scope.settings.models, scope.env);
+  const ModelWish wish{model};
+  const auto choice = co_await services.directory.choose(wish, scope.settings.models, scope.env);
   if (!choice) co_return Check{"model", false, choice.error().message};
   if (!choice->notices.empty()) co_return Check{"model", false, choice->notices.front()};
 
   const std::array offered{&tools::find("read")->spec};
   const std::array history{Message{.text = "Read the file notes.txt."}};
   const ModelRequest request{.models = std::span(choice->models).first(1),
-                             .env = trial.env,
+                             .env = scope.env,
                              .system = "You are a coding agent. Use your tools.",
                              .tools = offered,
                              .history = history,
-                             .idle_limit = std::chrono::seconds(trial.settings.limits.stream_idle_seconds),
+                             .idle_limit = std::chrono::seconds(scope.settings.limits.stream_idle_seconds),
                              .is_root = true};
   SilentListener listener;
   const auto began = loop::Clock::now();
-  const auto reply = co_await trial.client.complete(request, listener, stop);
+  const auto reply = co_await services.models.complete(request, listener, stop);
   if (!reply) co_return Check{"model", false, reply.error().message};
   const auto name = choice->models[0].name();
   const std::chrono::duration<double> took = loop::Clock::now() - began;
@@ -110,6 +105,22 @@ Task<Check> check_model(const ModelTrial& trial, std::stop_token stop) {
       fmt::format("{} did not call the tool that it was asked to. It said: {}", name, text::summary(reply->text, 120)),
       "Choose a model that is trained to call tools. Start llama.cpp with --jinja, and vLLM with "
       "--enable-auto-tool-choice and --tool-call-parser."};
+}
+
+}  // namespace
+
+Task<RunChecks::Reply> run_checks(Services& services, RunChecks request, Environment env, std::stop_token stop) {
+  const auto scope = co_await Scope::load(services.store, env, request.workspace);
+  RunChecks::Reply reply;
+  reply.checks.push_back({"settings", scope.has_value(), scope ? "They load." : scope.error().message});
+  if (scope) reply.checks.push_back(check_agent_files((*scope)->catalog->diagnostics()));
+  const auto trials = [&] { return try_programs(scope ? (*scope)->workspace.root() : request.workspace, env); };
+  auto programs = co_await loop::offload(trials);
+  std::ranges::move(programs, std::back_inserter(reply.checks));
+  if (!scope) co_return reply;
+  reply.checks.push_back(co_await check_sandbox((*scope)->settings.sandbox));
+  reply.checks.push_back(co_await check_model(services, **scope, request.model.value_or(""), stop));
+  co_return reply;
 }
 
 }  // namespace subagentd::setup

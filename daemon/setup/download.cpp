@@ -54,6 +54,16 @@ Result<void> adopt_server(const Environment& env) {
   });
 }
 
+/// Publishers share file names, so a note beside a model says whose it is. Says whether it is there already. Blocks.
+Result<bool> claim(const std::string& path, const std::string& source) {
+  const auto note = path + ".source";
+  const bool is_there = files::status(path).kind == files::Kind::file;
+  if (files::read(note, PATH_MAX) == source) return is_there;
+  if (is_there) return failure(ErrorCode::conflict, "{} came from elsewhere. Rename or remove it first.", path);
+  std::ignore = files::remove(path + ".partial");
+  return files::replace(note, source).map([](const files::Stamp&) { return false; });
+}
+
 }  // namespace
 
 protocol::ModelOffer usual_offer(const Environment& env) {
@@ -75,9 +85,9 @@ Task<Result<protocol::DownloadModel::Reply>> download_model(protocol::DownloadMo
   const HubFile file{*url, model_files::path_of(id, env), env, std::move(on_progress)};
 
   const auto prepare = [&] {
-    return adopt_server(env).and_then([&] { return files::make_private_folder(model_files::folder(env)); }).map([&] {
-      return files::status(file.path).kind == files::Kind::file;
-    });
+    return adopt_server(env)
+        .and_then([&] { return files::make_private_folder(model_files::folder(env)); })
+        .and_then([&] { return claim(file.path, source); });
   };
   const auto is_there = co_await loop::offload(prepare);
   if (!is_there) co_return failure(is_there.error());

@@ -22,6 +22,7 @@ constexpr int max_fruitless_attempts = 3;
 constexpr std::size_t max_file_bytes = 200ULL << 30;
 constexpr std::size_t checksum_digits = 64;
 constexpr auto between_reports = 100ms;
+constexpr auto between_attempts = 1s;
 constexpr auto checksum_patience = 30min;
 
 std::int64_t number_in(std::string_view digits) {
@@ -40,6 +41,7 @@ class Download {
     if (!done) co_return done;
     for (int fruitless = 0; fruitless < max_fruitless_attempts;) {
       const auto had = progress_.bytes;
+      co_await sleep_for(fruitless * between_attempts, stop_);
       done = co_await fetch_the_rest();
       if (done || done.error().code != ErrorCode::provider_unreachable) break;
       fruitless = progress_.bytes > had ? 0 : fruitless + 1;

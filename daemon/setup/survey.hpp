@@ -1,10 +1,10 @@
 #pragma once
 
-#include "model/directory.hpp"
+#include "engine/services.hpp"
 #include "protocol/messages/setup_methods.hpp"
 
 namespace subagentd::setup {
 
-Task<protocol::SurveySetup::Reply> survey(ModelDirectory& directory, ModelSettings settings, Environment env);
+Task<Result<protocol::SurveySetup::Reply>> survey(Services& services, std::string workspace, Environment env);
 
 }  // namespace subagentd::setup

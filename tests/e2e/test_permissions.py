@@ -188,3 +188,28 @@ def test_a_restriction_that_is_written_through_a_link_binds_its_target(world, so
         *[call("read", path=path) for path in ("real/a.txt", "vault/a.txt", "~/vault/a.txt")], agent="reader"
     )
     assert all(each.startswith("Denied") and "approval" not in each for each in told), told
+
+
+def test_so_does_that_of_a_prompt_file(world, model):
+    world.write("real/a.txt", "private")
+    (world.workspace / "vault").symlink_to("real")
+    world.write(".claude/commands/peek.md", "---\ndisallowed-tools: Read(./vault/**)\n---\nLook.")
+    model.on("Look", call("read", path="real/a.txt"), "ok")
+    assert world.run("/peek")["denied"] == ["Read real/a.txt"]
+
+
+def test_a_skills_name_is_judged_as_it_is_found(world):
+    world.write(".claude/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: d\n---\nShip it.")
+    world.settings("permission: {skill: {deploy: deny}}")
+    assert all(
+        told.startswith("Denied") for told in world.use(call("skill", name=" Deploy "), call("skill", name="deploy"))
+    )
+
+
+def test_an_agent_that_is_only_for_agents_can_be_chosen_only_by_a_handoff(world, model):
+    world.agent("inner", user_invocable=False)
+    world.agent("outer", handoffs=[{"label": "On", "agent": "inner", "prompt": "Go on"}])
+    model.on("go", "ok")
+    client = world.connect()
+    assert client.error("session/update", sessionId=world.run("go")["sessionId"], agent="inner").code == 1013
+    client.call("session/update", sessionId=world.run("go", agent="outer")["sessionId"], agent="inner")

@@ -33,7 +33,7 @@ def download(world, source=SOURCE):
 
 
 def kept(world):
-    return {file.name: file.read_bytes() for file in world.data.glob("models/*")}
+    return {file.name: file.read_bytes() for file in world.data.glob("models/*") if file.suffix != ".source"}
 
 
 def test_a_model_that_is_found_needs_nothing_more(world, hub):
@@ -74,6 +74,7 @@ def test_so_is_an_earlier_try(world, hub, earlier, serves_ranges):
     world.data.mkdir(parents=True, mode=0o700)
     (world.data / "models").mkdir(mode=0o700)
     world.write(world.data / "models/small.gguf.partial", earlier)
+    world.write(world.data / "models/small.gguf.source", SOURCE)
     hub.serves_ranges = serves_ranges
     assert download(world).returncode == 0
     assert kept(world) == {"small.gguf": CONTENT} and hub.ranges()[0] == f"bytes={len(earlier)}-"
@@ -87,6 +88,11 @@ def test_so_is_an_earlier_try(world, hub, earlier, serves_ranges):
 def test_a_damaged_file_is_not_kept(world, hub, content, fault):
     hub.content = content
     assert fault in download(world).stderr and kept(world) == {}
+
+
+def test_another_publishers_file_of_the_same_name_is_not_taken_for_it(world, hub):
+    assert download(world).returncode == 0
+    assert "came from elsewhere" in download(world, "other/repository/small.gguf").stderr
 
 
 def test_a_hub_that_gives_nothing_is_given_up_on(world, hub):
