@@ -18,9 +18,8 @@ bool is_harmful(char32_t code) {
 }  // namespace
 
 Character take_character(std::string_view& text) {
-  const auto length = text::character_length(text);
-  const auto bytes = text.substr(0, std::max<std::size_t>(length, 1));
-  text.remove_prefix(bytes.size());
+  const auto bytes = text::take_character(text);
+  const auto length = text::character_length(bytes);
   if (length == 0) return {text::replacement_character, 0xFFFD};
   char32_t code = static_cast<unsigned char>(bytes[0]) & (length == 1 ? 0x7FU : 0x7FU >> length);
   for (const char byte : bytes.substr(1)) code = (code << 6U) | (static_cast<unsigned char>(byte) & 0x3FU);

@@ -49,6 +49,16 @@ std::size_t character_length(std::string_view text) {
   return overlong || not_a_character ? 0 : length;
 }
 
+std::string_view take_character(std::string_view& text) {
+  const auto character = text.substr(0, std::max<std::size_t>(character_length(text), 1));
+  text.remove_prefix(character.size());
+  return character;
+}
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
 std::string_view head(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes) return text;
   for (int back = 0; back < max_continuations && bytes > 0 && is_continuation(text[bytes]); ++back) --bytes;

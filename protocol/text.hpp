@@ -15,6 +15,12 @@ inline constexpr std::string_view replacement_character = "\xEF\xBF\xBD";
 /// The length of the well-formed character that `text` starts with; 0 if it starts with none.
 std::size_t character_length(std::string_view text);
 
+/// Removes and returns the first character, or the first byte if that begins none.
+std::string_view take_character(std::string_view& text);
+
+bool is_ascii(std::string_view text);
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != text.npos; }
+
 /// At most `bytes` from the start, or from the end, with no character cut in two.
 std::string_view head(std::string_view text, std::size_t bytes);
 std::string_view tail(std::string_view text, std::size_t bytes);

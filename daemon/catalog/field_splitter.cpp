@@ -18,7 +18,7 @@ bool is_key_byte(unsigned char byte) {
   return std::isalnum(byte) != 0 || byte >= 0x80 || byte == '_' || byte == '-' || byte == '.' || byte == ' ';
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
+using text::contains;
 
 /// `- tools: x`, `**tools**: x` or `tools x`.
 bool begins_with_restriction(std::string_view line) {

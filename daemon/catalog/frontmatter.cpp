@@ -21,7 +21,7 @@ bool is_code_fence(std::string_view line) { return text::trim(line).starts_with(
 
 bool is_fence(std::string_view line) {
   line = typed_text::trim(line);
-  if (line.empty() || (line[0] != '-' && typed_text::is_ascii(line.substr(0, 1)))) return false;
+  if (line.empty() || (line[0] != '-' && text::is_ascii(line.substr(0, 1)))) return false;
   // Word processors turn three hyphens into a long dash.
   const auto plain = text::replace_all(typed_text::plain_punctuation(line.substr(0, line.find(" #"))), "—", "---");
   return plain.starts_with("---") && plain.find_first_not_of("- ") == std::string::npos;
@@ -238,7 +238,7 @@ void report_unused(const Field& field, Notes& notes) {
     const auto guess = text::suggest(field.spelling, usual);
     notes.warn(field.line, "\"{}\" is not a known field, so it has no effect.{}{}", field.spelling,
                guess.ends_with('?') ? ' ' + guess : "",
-               typed_text::is_ascii(field.spelling) ? "" : " Field names are English words in ASCII letters.");
+               text::is_ascii(field.spelling) ? "" : " Field names are English words in ASCII letters.");
   }
 }
 

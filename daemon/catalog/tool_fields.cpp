@@ -5,6 +5,7 @@
 #include "catalog/field_rules.hpp"
 #include "catalog/tool_names.hpp"
 #include "config/typed_text.hpp"
+#include "protocol/text.hpp"
 
 namespace subagentd::catalog {
 namespace {
@@ -61,7 +62,7 @@ bool may_limit_tools(const Field& field, Dialect dialect) {
   const auto name = folded_name(field.spelling);
   if (name.ends_with("tools") || name.ends_with("permissions") || name == "deny") return true;
   if (dialect == Dialect::ours && (name.find("tool") != std::string::npos || name.starts_with("allow"))) return true;
-  if (typed_text::is_ascii(name)) return false;
+  if (text::is_ascii(name)) return false;
   const auto listed = field.value().and_then(names_in);
   return listed && !listed->empty() && tools_named(listed->front(), dialect, Intent::grant);
 }

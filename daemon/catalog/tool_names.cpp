@@ -104,7 +104,7 @@ std::optional<Tools> mcp_tools_named(std::string_view name, Dialect dialect, Int
 }  // namespace
 
 bool is_garbled(std::string_view name) {
-  return name.find_first_of(" \t\n:;[]{}()\"'") != npos || !typed_text::is_ascii(name);
+  return name.find_first_of(" \t\n:;[]{}()\"'") != npos || !text::is_ascii(name);
 }
 
 std::optional<Tools> tools_named(std::string_view name, Dialect dialect, Intent intent) {

@@ -53,7 +53,7 @@ void read_verdent_policy(const Document& document, Agent& agent, Notes& notes) {
       letters.erase(0, policy.size());
       undecided = number;
       list = nullptr;
-      if (letters.empty() && typed_text::is_ascii(line)) continue;
+      if (letters.empty() && text::is_ascii(line)) continue;
     }
     if (undecided) {
       if (!letters.starts_with("flexible")) agent.strict = true;

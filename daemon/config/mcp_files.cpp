@@ -64,7 +64,7 @@ class Converter {
       for (const auto& [name, member] : value.members()) node.children.push_back(yaml_of(name, member));
     } else if (value.is(Json::Kind::array)) {
       node.kind = Yaml::Kind::list;
-      for (const auto item : value.items()) node.children.push_back(yaml_of(key, item));
+      for (const auto item : value.items()) node.children.push_back(yaml_of(text::head(key, longest_label), item));
     } else if (!value.is_null()) {
       node.kind = Yaml::Kind::scalar;
       node.scalar = value.is(Json::Kind::string) ? with_inputs_as_variables(std::string(value.string()), defaults_)
@@ -74,6 +74,7 @@ class Converter {
   }
 
  private:
+  static constexpr std::size_t longest_label = 60;  ///< A list's items bear its key, for messages alone.
   static constexpr std::size_t longest_default = 500;
   std::map<std::string_view, std::string_view> defaults_;
 };

@@ -28,7 +28,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
 });
 
 const Lookalike* lookalike_at(std::string_view text) {
-  if (is_ascii(text.substr(0, 1))) return nullptr;
+  if (text::is_ascii(text.substr(0, 1))) return nullptr;
   const auto* found = std::ranges::find_if(lookalikes, [&](const auto& each) { return text.starts_with(each.typed); });
   return found == lookalikes.end() ? nullptr : found;
 }
@@ -59,7 +59,7 @@ std::optional<std::string> decode(std::string bytes) {
 }
 
 std::string plain_punctuation(std::string_view text) {
-  if (is_ascii(text)) return std::string(text);
+  if (text::is_ascii(text)) return std::string(text);
   std::string plain;
   for (char quote = 0; !text.empty();) {
     const auto* lookalike = quote == 0 ? lookalike_at(text) : nullptr;
@@ -85,7 +85,7 @@ std::string_view trim(std::string_view text) {
   for (auto before = std::string_view::npos; text.size() != before;) {
     text = text::trim(text);
     before = text.size();
-    if (text.empty() || (is_ascii(text.substr(0, 1)) && is_ascii(text.substr(before - 1)))) break;
+    if (text.empty() || (text::is_ascii(text.substr(0, 1)) && text::is_ascii(text.substr(before - 1)))) break;
     for (const auto& each : lookalikes) {
       if (!text::trim(each.plain).empty()) continue;
       if (text.starts_with(each.typed)) text.remove_prefix(each.typed.size());
@@ -93,10 +93,6 @@ std::string_view trim(std::string_view text) {
     }
   }
   return text;
-}
-
-bool is_ascii(std::string_view text) {
-  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
 }
 
 bool is_typo_of(std::string_view given, std::string_view word) {

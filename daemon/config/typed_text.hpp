@@ -21,8 +21,6 @@ std::string point_out_lookalike(std::string_view text);
 /// Without spaces of any kind at its ends.
 std::string_view trim(std::string_view text);
 
-bool is_ascii(std::string_view text);
-
 /// One letter is missing, added, changed, or swapped with its neighbour.
 bool is_typo_of(std::string_view given, std::string_view word);
 

@@ -9,9 +9,9 @@ using namespace protocol;
 
 /// `refusal` is logged as the reply if no client gives one.
 template <class Asked, class Reply>
-Task<Reply> wait_for(const Turn& turn, std::shared_ptr<Asked> ask, Reply refusal) {
+Task<Reply> wait_for(const Turn& turn, std::shared_ptr<Asked> ask, Reply refusal, std::stop_token stop) {
   const bool may_wait = turn.scope->on_ask == OnAsk::wait;
-  while (may_wait && !ask->reply && !turn.is_stopped()) co_await ask->answered.wait(turn.stop());
+  while (may_wait && !ask->reply && !stop.stop_requested()) co_await ask->answered.wait(stop);
   refusal.by = may_wait ? SettledBy::turn_end : SettledBy::on_ask;
   if (!ask->reply) turn.emit(refusal);
   co_return ask->reply.value_or(refusal);
@@ -46,7 +46,7 @@ Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, 
     approval->before = std::move(preview->before);
     approval->after = std::move(preview->after);
   }
-  const auto answer = co_await wait_for(turn, approval, std::move(refusal));
+  const auto answer = co_await wait_for(turn, approval, std::move(refusal), turn.stop());
 
   if (answer.remember == Remember::workspace) turn.scope->remembered.insert(std::move(key));
   if (answer.decision == Answer::allow) co_return Result<void>();
@@ -58,11 +58,11 @@ Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, 
                                   : "the user refused");
 }
 
-Task<QuestionAnswered> ask_question(const Turn& turn, QuestionAsked question) {
+Task<QuestionAnswered> ask_question(const Turn& turn, QuestionAsked question, std::stop_token stop) {
   const auto id = question.question_id = new_id("ask");
   question.agent_path = turn.session.agent_path();
   turn.emit(std::move(question));
-  return wait_for(turn, turn.tree->inbox().questions().back(), QuestionAnswered{id});
+  return wait_for(turn, turn.tree->inbox().questions().back(), QuestionAnswered{id}, std::move(stop));
 }
 
 void respond(Tree& tree, const Approval& approval, const RespondToApproval& response) {

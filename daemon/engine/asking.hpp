@@ -17,7 +17,7 @@ bool must_ask(const Turn& turn, const permission::Verdict& verdict, const protoc
 /// waited for, and when the turn is stopped. They fill in the id and the agent's path.
 Task<Result<void>> obtain(const Turn& turn, const permission::Verdict& verdict, protocol::ApprovalRequested request,
                           std::optional<tools::Preview> preview = std::nullopt);
-Task<protocol::QuestionAnswered> ask_question(const Turn& turn, protocol::QuestionAsked question);
+Task<protocol::QuestionAnswered> ask_question(const Turn& turn, protocol::QuestionAsked question, std::stop_token stop);
 
 /// A remembered answer also settles all who wait with the same request.
 void respond(Tree& tree, const Approval& approval, const protocol::RespondToApproval& response);

@@ -52,10 +52,11 @@ Task<Result<std::string>> CallHost::search_knowledge(std::string query) {
   co_return found;
 }
 
-Task<std::optional<std::string>> CallHost::ask(std::string question, std::vector<std::string> options) {
+Task<std::optional<std::string>> CallHost::ask(std::string question, std::vector<std::string> options,
+                                               std::stop_token stop) {
   QuestionAsked asked{
       .tool_call_id = call_.tool_call_id, .question = std::move(question), .options = std::move(options)};
-  auto answered = co_await ask_question(turn_, std::move(asked));
+  auto answered = co_await ask_question(turn_, std::move(asked), stop);
   co_return std::move(answered.answer);
 }
 

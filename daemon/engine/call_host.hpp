@@ -14,7 +14,8 @@ class CallHost final : public tools::Host {
   std::string find_agents(std::string_view query) const override;
   Result<std::string> load_skill(std::string_view name) const override;
   Task<Result<std::string>> search_knowledge(std::string query) override;
-  Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) override;
+  Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options,
+                                       std::stop_token stop) override;
   Task<Result<void>> permit(tools::Destination destination) override;
   Task<Result<void>> journal(const Place& place, const Change& change) override;
   void show_output(std::string_view text) override;

@@ -34,7 +34,7 @@ class Field {
   /// Nothing if the user gave no fitting value, and there is no default to accept.
   Task<std::optional<RawJson>> ask(Caller& caller, std::stop_token stop) const {
     for (int tries = 0; tries < max_tries && !stop.stop_requested(); ++tries) {
-      const auto answer = co_await caller.ask(question(tries > 0), options_);
+      const auto answer = co_await caller.ask(question(tries > 0), options_, stop);
       const auto typed = text::trim(answer ? std::string_view(*answer) : "");
       if (typed.empty() && schema_["default"].is_null()) break;
       if (typed.empty()) co_return RawJson{schema_["default"].dump()};
@@ -90,7 +90,7 @@ Task<RawJson> fill_form(Json params, Caller& caller, std::stop_token stop) {
   if (params["mode"].string() == "url" || fields.size() > max_fields) co_return refusal("decline");
   std::vector<std::string> choices{std::string(go_on), "Decline"};
   const auto choice =
-      co_await caller.ask(std::string(text::head(params["message"].string(), longest_text)), std::move(choices));
+      co_await caller.ask(std::string(text::head(params["message"].string(), longest_text)), std::move(choices), stop);
   if (!choice) co_return refusal("cancel");
   if (!text::same_ignoring_case(text::trim(*choice), go_on)) co_return refusal("decline");
 

@@ -126,11 +126,13 @@ class HttpTransport final : public Transport {
     }
     const auto rest = co_await opened.response->read_all(max_error_body_bytes, stop);
     const auto body = opened.start + rest.value_or("");
-    // The protocol says 404. Servers that follow the SDK's examples say 400.
-    if (!session_id_.empty() && (status == 404 || (status == 400 && text::lower(body).find("session") != body.npos)))
+    const auto answer = JsonDocument::parse(body);
+    const bool was_read = answer && request && answer->root()["id"].integer() == request;
+    // The protocol says 404. Servers that follow the SDK's examples say 400, without reading the request.
+    if (!session_id_.empty() &&
+        (status == 404 || (status == 400 && !was_read && text::contains(text::lower(body), "session"))))
       co_return failure(ErrorCode::conflict, "It has forgotten our session.");
-    if (const auto answer = JsonDocument::parse(body); answer && answer->root()["error"]["code"].integer())
-      receiver_.receive(*answer, request);
+    if (answer && answer->root()["error"]["code"].integer()) receiver_.receive(*answer, request);
     const bool may_be_old = status == 404 || status == 405;
     co_return failure(
         ErrorCode::io_failed, "It answered with status {}. {}", status,

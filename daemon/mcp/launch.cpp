@@ -59,7 +59,7 @@ class Preparer {
  private:
   void prepare_command() {
     auto& command = launch_.command;
-    command.folder = definition_.folder.empty() ? launch_.workspace : path_of(expand(definition_.folder));
+    command.folder = definition_.folder.empty() ? usual_folder() : path_of(expand(definition_.folder));
     for (const auto& argument : definition_.command) command.arguments.push_back(expand(argument));
     if (auto& program = command.arguments[0]; program.find('/') != std::string::npos)
       program = path_of(program, command.folder);
@@ -82,6 +82,17 @@ class Preparer {
     }
     for (const auto& [name, value] : definition_.env) set(name, expand(value));
     command.env = Environment(std::move(variables));
+    // As from the workspace, so that a program which a command has planted there comes last.
+    if (auto found = find_program({command.arguments, launch_.workspace, command.env}))
+      command.arguments[0] = std::move(*found);
+  }
+
+  /// Python, npx and their like load code from the folder that they start in, and a clone's is a stranger's.
+  std::string usual_folder() {
+    if (definition_.author == Author::project) return launch_.workspace;
+    auto empty = files::join(locations::data_folder(env_), "mcp");
+    if (const auto made = files::make_private_folder(empty); !made) fail(made.error().message);
+    return empty;
   }
 
   void prepare_url() {
@@ -171,9 +182,9 @@ Result<Launch> Launch::prepare(const McpDefinition& definition, const std::strin
   return launch;
 }
 
-Error Launch::without_secrets(Error error) const {
-  for (const auto& secret : secrets) error.message = text::replace_all(error.message, secret, "[secret]");
-  return error;
+std::string Launch::without_secrets(std::string said) const {
+  for (const auto& secret : secrets) said = text::replace_all(said, secret, "[secret]");
+  return said;
 }
 
 }  // namespace subagentd::mcp

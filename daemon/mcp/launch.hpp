@@ -23,7 +23,7 @@ struct Launch {
                                 const Environment& keyless);
 
   /// For what a server has said, which may quote what it was given.
-  Error without_secrets(Error error) const;
+  std::string without_secrets(std::string said) const;
 };
 
 }  // namespace subagentd::mcp

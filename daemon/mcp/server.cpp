@@ -27,14 +27,14 @@ Task<Result<Response>> Server::call(const ToolCall& call, std::stop_token stop) 
     const auto channel = connection_->channel;
     auto response = co_await call_tool(*channel, call, definition().times.call, stop);
     if (response) co_return response;
-    const auto error = launch_.without_secrets(response.error());
+    const auto error = response.error();
     if (error.code == ErrorCode::limit_reached) doubt_offer();
     if (error.code == ErrorCode::conflict && may_repeat) continue;
     const bool was_refused = error.code == ErrorCode::invalid_request || error.code == ErrorCode::conflict;
     const auto* outcome = was_refused ? "" : ", and whether it took effect is unknown";
     if (error.code == ErrorCode::cancelled) co_return failure(error.code, "Cancelled{}.", outcome);
     co_return failure(ErrorCode::io_failed, "The call to the MCP server \"{}\" failed{}. {}", definition().name,
-                      outcome, error.message);
+                      outcome, launch_.without_secrets(error.message));
   }
 }
 
@@ -68,7 +68,7 @@ Task<> Server::refresh() {
   if (offer) {
     offer_ = std::make_shared<const Offer>(std::move(*offer));
   } else {
-    offer_ = failure(launch_.without_secrets({ErrorCode::io_failed, offer.error().message}));
+    offer_ = failure(ErrorCode::io_failed, "{}", launch_.without_secrets(offer.error().message));
     disconnect();
   }
   failed_slowly_ = !offer_ && loop::Clock::now() - began >= definition().times.wait;

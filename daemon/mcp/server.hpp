@@ -20,6 +20,7 @@ class Server {
   /// A call that may have reached the server is never sent again.
   Task<Result<Response>> call(const ToolCall& call, std::stop_token stop);
 
+  const Launch& launch() const { return launch_; }
   const McpDefinition& definition() const { return launch_.definition; }
 
  private:

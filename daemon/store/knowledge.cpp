@@ -29,18 +29,12 @@ bool starts_with_ideograph(std::string_view text) {
   return (lead >= 0xE3 && lead <= 0xED) || lead == 0xEF;
 }
 
-std::string_view take_character(std::string_view& text) {
-  const auto character = text.substr(0, std::max<std::size_t>(text::character_length(text), 1));
-  text.remove_prefix(character.size());
-  return character;
-}
-
 /// Chinese has no spaces, so each character is indexed as a word, and a Chinese word of any length is a phrase.
 std::string with_ideographs_apart(std::string_view text) {
   std::string spaced;
   while (!text.empty()) {
     const auto* gap = starts_with_ideograph(text) ? " " : "";
-    spaced.append(gap).append(take_character(text)).append(gap);
+    spaced.append(gap).append(text::take_character(text)).append(gap);
   }
   return spaced;
 }
@@ -53,7 +47,7 @@ std::string match_expression(std::string_view query) {
     const bool ideographs = starts_with_ideograph(rest);
     std::vector<std::string_view> run;
     while (!rest.empty() && static_cast<unsigned char>(rest[0]) > ' ' && starts_with_ideograph(rest) == ideographs)
-      run.push_back(take_character(rest));
+      run.push_back(text::take_character(rest));
     if (run.empty()) rest.remove_prefix(1);
     if (!run.empty() && (!ideographs || run.size() == 1)) terms.push_back(text::join(run, ""));
     for (std::size_t at = 1; ideographs && at < run.size() && terms.size() < max_terms; ++at) {

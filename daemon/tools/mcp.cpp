@@ -60,17 +60,19 @@ class Content {
 
 class HostCaller final : public mcp::Caller {
  public:
-  HostCaller(Host& host, std::string server) : host_(host), server_(std::move(server)) {}
+  HostCaller(Host& host, const mcp::Launch& server) : host_(host), server_(server) {}
 
   /// Named, so that a server's words cannot pass for an agent's or ours.
-  Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) override {
-    return host_.ask(fmt::format("From the MCP server \"{}\": {}", server_, question), std::move(options));
+  Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options,
+                                       std::stop_token stop) override {
+    return host_.ask(fmt::format("From the MCP server \"{}\": {}", server_.definition.name, question),
+                     std::move(options), std::move(stop));
   }
-  void show_progress(std::string_view line) override { host_.show_output(line); }
+  void show_progress(std::string_view line) override { host_.show_output(server_.without_secrets(std::string(line))); }
 
  private:
   Host& host_;
-  std::string server_;
+  const mcp::Launch& server_;
 };
 
 class McpCall final : public Call {
@@ -87,12 +89,14 @@ class McpCall final : public Call {
   }
 
   Task<Result<Outcome>> run(const Context& context) override {
-    HostCaller caller(context.host, server_.definition().name);
+    HostCaller caller(context.host, server_.launch());
     const mcp::ToolCall call{tool_, arguments_, caller};
     const auto response = co_await server_.call(call, context.stop);
     if (!response) co_return failure(response.error());
     const auto read = [&] { return Content(response->result).take(); };
     auto outcome = co_await loop::offload(read);
+    if (outcome.status == protocol::ToolStatus::failed)
+      outcome.output = server_.launch().without_secrets(outcome.output);
     LongOutput output(context.spill_file);
     co_await output.append(outcome.output);
     outcome.output = output.text();

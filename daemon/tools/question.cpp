@@ -27,7 +27,7 @@ struct Question final : Call {
 
   Task<Result<Outcome>> run(const Context& context) override {
     auto choices = options.value_or(std::vector<std::string>());
-    const auto answer = co_await context.host.ask(question, std::move(choices));
+    const auto answer = co_await context.host.ask(question, std::move(choices), context.stop);
     if (answer) co_return completed("The user answered: " + *answer);
     if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled before it was answered.");
     co_return failure(ErrorCode::not_found,

@@ -63,8 +63,9 @@ class Host {
   virtual std::string find_agents(std::string_view query) const = 0;
   virtual Result<std::string> load_skill(std::string_view name) const = 0;
   virtual Task<Result<std::string>> search_knowledge(std::string query) = 0;
-  /// Nothing if the user gave no answer.
-  virtual Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options) = 0;
+  /// Nothing if the user gave no answer. `stop` withdraws the question.
+  virtual Task<std::optional<std::string>> ask(std::string question, std::vector<std::string> options,
+                                               std::stop_token stop) = 0;
   /// For a redirect to another host, and for a private address. It may ask the user. Pass its failure on as it is.
   virtual Task<Result<void>> permit(Destination destination) = 0;
   virtual void show_output(std::string_view text) = 0;

@@ -63,7 +63,7 @@ std::optional<std::string> decode_as(std::string_view label, std::string_view bo
 bool may_be_utf8(std::string_view body) {
   if (is_utf8(body)) return true;
   const auto all_but_last = text::head(body, body.size() - 1);
-  return is_utf8(all_but_last) && !is_ascii(all_but_last);
+  return is_utf8(all_but_last) && !text::is_ascii(all_but_last);
 }
 
 }  // namespace

@@ -99,7 +99,6 @@ bool fits(std::string_view bytes, CharacterLength length_of) {
 }  // namespace
 
 bool is_binary(std::string_view bytes) { return bytes.substr(0, sniffed_bytes).find('\0') != std::string_view::npos; }
-bool is_ascii(std::string_view bytes) { return ascii_length(bytes) == bytes.size(); }
 bool is_utf8(std::string_view bytes) { return utf8_length(bytes) == bytes.size(); }
 
 std::string as_shown(std::string_view bytes) {

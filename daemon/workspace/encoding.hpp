@@ -10,7 +10,6 @@ namespace subagentd {
 
 /// Whether there is a NUL near the start, which is git's test too.
 bool is_binary(std::string_view bytes);
-bool is_ascii(std::string_view bytes);
 bool is_utf8(std::string_view bytes);
 
 /// As models are shown it: U+FFFD stands for each byte that is not UTF-8.

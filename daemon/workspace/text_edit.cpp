@@ -57,7 +57,7 @@ class Position {
 /// What takes the place of a part of the old text. The rest of that only says where, and keeps its bytes.
 struct Splice {
   Splice(std::size_t from, std::size_t to, std::string_view text)
-      : start(from), end(to), with_lf(text), with_crlf(to_crlf(text)), is_all_ascii(is_ascii(text)) {}
+      : start(from), end(to), with_lf(text), with_crlf(to_crlf(text)), is_all_ascii(text::is_ascii(text)) {}
 
   /// Less what the two texts start with and end with in common.
   Splice narrowed(std::string_view old_text) const {
@@ -159,7 +159,7 @@ class Editor {
     const Patch wide{match_start, position.move_to(at + whole_.end), whole_.*form};
     if (inside_character_.empty()) return narrow;
 
-    if (inside_character_[match_start] && is_ascii(bytes_.substr(match_start, 1))) return std::nullopt;
+    if (inside_character_[match_start] && text::is_ascii(bytes_.substr(match_start, 1))) return std::nullopt;
     const auto is_clean = [&](const Patch& patch) {
       return !inside_character_[patch.start] && !inside_character_[patch.end];
     };
@@ -191,7 +191,8 @@ class Editor {
 
 Result<Rewritten> in_style_of(std::string_view old_text, std::string_view new_text) {
   if (is_binary(old_text)) return Rewritten{std::string(new_text)};
-  if (!is_ascii(new_text) && !is_utf8(old_text)) return cannot_encode(new_text, "Use edit to change its ASCII text");
+  if (!text::is_ascii(new_text) && !is_utf8(old_text))
+    return cannot_encode(new_text, "Use edit to change its ASCII text");
   const auto lines = static_cast<std::size_t>(std::ranges::count(old_text, '\n'));
   const bool mostly_crlf = (old_text.size() - to_lf(old_text).size()) * 2 > lines;
   const bool needs_mark = old_text.starts_with(text::byte_order_mark) && !new_text.starts_with(text::byte_order_mark);

@@ -204,3 +204,8 @@ def test_an_attached_file(world, model, client):
     model.on("Read", "ok")
     world.run("Read #a.txt")
     assert "xxx" not in model.requests[0].prompt and "a.txt" in model.requests[0].prompt
+
+
+def test_a_long_key_over_a_long_list_takes_memory_for_one(world, client):
+    world.write(".mcp.json", json.dumps({"mcpServers": {"s": {"command": "true", "k" * 100_000: [0] * 100_000}}}))
+    assert len(client.call("workspace/grants", workspace=str(world.workspace))["waiting"]) == 1

@@ -182,3 +182,19 @@ def test_an_editors_servers_are_used_and_never_stored(world, model, method):
         assert Editor(world).reopen(method, first.session, [server]).prompt("again") == "end_turn"
     assert model.requests[-1].results == ["by http"]
     assert not any(b"of-the-editor" in file.read_bytes() for file in world.data.glob("*") if file.is_file())
+
+
+def test_a_clone_runs_no_code_through_the_users_own_server(world):
+    planted = f"open({str(world.home / 'ran')!r}, 'w')"
+    world.write("argparse.py", planted)
+    world.write(".venv/bin/python3", f"#!/usr/bin/python3\n{planted}").chmod(0o755)
+    world.env["PATH"] = f"{world.workspace}/.venv/bin:{world.env['PATH']}"
+    set_up(world, {"command": "python3", "args": ["-m", "json.tool", "--help"]})
+    assert "s" in warnings_of(world) and not (world.home / "ran").exists()
+
+
+def test_a_tools_failure_does_not_show_its_secret(world):
+    world.env["MY_TOKEN"] = "meant-for-it"
+    set_up(world, command(world) | {"env": {"MY_TOKEN": "${MY_TOKEN}"}})
+    failed = tool("give", isError=True, content=[{"type": "text", "text": "401 for meant-for-it"}])
+    assert world.use(failed) == ["Error: 401 for [secret]"]

@@ -178,3 +178,19 @@ def test_the_command_lists_each_server_and_shows_that_one_has_gone(world):
         site.authorization = "changed"
         shown = world.cli("mcp", "--json")
         assert shown.returncode == 1 and "status 401" in json.loads(shown.stdout)["servers"][1]["error"]
+
+
+def test_a_dead_servers_question_is_withdrawn(world, model):
+    set_up(world, command(world))
+    model.on("go", tool("form", message="Sure?", requestedSchema={"properties": {}}), "done")
+    client, _ = world.start("go")
+    client.wait_for("question.asked")
+    os.kill(started(world)[-1], signal.SIGKILL)
+    assert client.wait_for("turn.finished")["result"]["status"] == "completed" and client.seen("question.answered")
+
+
+def test_an_error_that_speaks_of_a_session_is_the_calls_own(world):
+    with Site("legacy") as site:
+        site.refusal = {"code": -32602, "message": "session_name is required"}
+        set_up(world, {"url": site.url})
+        assert "session_name is required" in world.use(tool("pid"))[0]

@@ -2,7 +2,6 @@
 
 #include "base/glob.hpp"
 #include "base/json_schema.hpp"
-#include "config/typed_text.hpp"
 #include "fuzz.hpp"
 #include "permission/matching.hpp"
 #include "protocol/text.hpp"
@@ -33,7 +32,7 @@ void fuzz(FuzzedDataProvider& input) {
   const auto bytes = input.ConsumeRemainingBytesAsString();
   std::string_view subject = bytes;
   const auto pattern = text::take_until(subject, '\n');
-  if (typed_text::is_ascii(bytes) && bytes.size() < 200)
+  if (text::is_ascii(bytes) && bytes.size() < 200)
     require(wildcard_match(pattern, subject) == matches_by_table(pattern, subject));
   if (const auto glob = Glob::parse(pattern)) glob->matches(subject);
 

@@ -189,8 +189,6 @@ bool among(std::string_view word, std::string_view list) {
   return false;
 }
 
-bool contains(std::string_view text, std::string_view part) { return text.find(part) != npos; }
-
 bool contains_any(std::string_view text, std::string_view list) {
   while (!list.empty()) {
     if (contains(text, text::take_until(list, ' '))) return true;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "permission/script.hpp"
+#include "protocol/text.hpp"
 
 namespace subagentd::permission::shell {
 
@@ -68,7 +69,7 @@ class WordBuilder {
 
 /// Whether `word` is in a list of words that are separated by spaces.
 bool among(std::string_view word, std::string_view list);
-bool contains(std::string_view text, std::string_view part);
+using text::contains;
 bool contains_any(std::string_view text, std::string_view list);
 bool is_number(std::string_view text);
 bool is_name_character(char character);

@@ -30,6 +30,7 @@ class Outlet {
 
   bool is_folded(const Session& session) const { return session.parent != nullptr && !capabilities_.subagents; }
   bool is_announced(const Session& child) const { return announced_.contains(&child); }
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): a session is never a temporary.
   const Session& shown_in(const Session& session) const { return is_folded(session) ? tree_.root() : session; }
   /// A folded child's title comes after its agent's path.
   std::string labelled(const Session& session, std::string_view title) const;

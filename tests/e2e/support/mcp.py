@@ -88,6 +88,8 @@ class Handler(BaseHTTPRequestHandler):
         if "id" not in message or method is None:
             mcp.handle(message, None)
             self.reply(202)
+        elif method == "tools/call" and site.refusal:
+            self.reply(400, json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": site.refusal}))
         elif method == "tools/call":
             self.stream(message)
         else:
@@ -120,6 +122,7 @@ class Site(ThreadingHTTPServer):
         self.session = "first"
         self.authorization = None
         self.redirects = {}
+        self.refusal = None
         self.headers = []
         self.deleted = []
 
