@@ -32,6 +32,7 @@ def ide(closed_ide, world):
 
 def test_a_parallel_review_with_a_nested_approval_a_cancel_and_an_undo(ide, scenario):
     ide.see("Model", "[scripted]")
+    ide.see("Mode", "[ask]")
     ide.photograph("welcome")
     ide.send(script.REVIEW)
     ide.see("Subagents", f"  code-reviewer, Check parser.py for faults, {script.REVIEWED}")
