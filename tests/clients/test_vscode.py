@@ -210,8 +210,10 @@ def test_enter_within_an_input_method_does_not_send(window, play):
 
 def test_the_selection_is_attached(window, play):
     window.open("parser.py")
-    for key in ("Control+Home", "Shift+ArrowDown", "Shift+ArrowDown", "Control+Alt+a"):
+    for key in ("Control+Home", "Shift+ArrowDown", "Shift+ArrowDown"):
         window.keys.press(key)
+    expect(window.page.locator(".statusbar")).to_contain_text("Ln 3, Col 1")
+    window.keys.press("Control+Alt+a")
     expect(window.chat.locator(".composer .chip")).to_have_text("parser.py:1-2")
     window.send("Echo the selection")
     [request] = play.world.model.wait_for("Echo the selection")

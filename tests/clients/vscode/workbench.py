@@ -120,6 +120,7 @@ class Window:
         self.search(name)
         self.pick(Path(name).name)
         expect(self.tab(Path(name).name)).to_have_attribute("aria-selected", "true")
+        expect(self.page.locator(".editor-instance .monaco-editor.focused .view-line").first).to_be_visible()
 
     def tab(self, name):
         return self.page.locator(".tabs-container").get_by_role("tab").filter(has_text=name)
@@ -180,3 +181,5 @@ class Window:
         self.button("New Chat", self.page).click()
         expect(self.chat.get_by_role("heading", name="Work with subagents")).to_be_visible()
         self.box.fill("")
+        for _ in range((chips := self.chat.locator(".composer .chip button")).count()):
+            chips.first.click()
