@@ -224,6 +224,7 @@ def test_a_safety_stop_is_neither_retried_nor_failed_over_from(world, model, sto
 
 
 def test_openrouters_credit_in_flight_is_waited_for_and_an_own_key_is_counted(world, model):
+    set_up(world, "openrouter/m", {"openrouter": entry(model)})
     usage = USAGE | {"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 3.5}}
     answer = Stream([chunk("stop", content="ok") | {"usage": usage}])
     model.on("go", in_turn(refusal("in_flight_budget_exhausted", 402, AT_ONCE), answer))
