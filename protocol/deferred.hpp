@@ -14,7 +14,7 @@ void* find_function(const char* library, const char* name);
 template <class Function>
 class Deferred {
  public:
-  constexpr Deferred(const char* library, const char* name) : library_(library), name_(name) {}
+  constexpr Deferred(const char* library, const char* name) noexcept : library_(library), name_(name) {}
 
   Function* get() const {
     if (address_ == nullptr) address_ = reinterpret_cast<Function*>(find_function(library_, name_));
@@ -37,6 +37,7 @@ struct ReleaseWith {
 }  // namespace subagentd
 
 /// In our namespace, makes the C function `name` stand for that of one of deferred_libraries.hpp.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the name.
 #define SUBAGENTD_DEFER(library, name) \
   inline constinit const Deferred<decltype(::name)> name { libraries::library, #name }
+// NOLINTEND(bugprone-macro-parentheses)
