@@ -64,8 +64,8 @@ std::optional<std::string_view> FrameReader::take_line() {
 }
 
 void FrameReader::choose_framing() {
-  if (unread().starts_with(text::byte_order_mark)) consume(text::byte_order_mark.size());
-  consume(std::min(unread().find_first_not_of(" \t\r\n"), unread().size()));
+  const auto skip_blanks = [this] { consume(std::min(unread().find_first_not_of(" \t\r\n"), unread().size())); };
+  for (skip_blanks(); unread().starts_with(text::byte_order_mark); skip_blanks()) consume(text::byte_order_mark.size());
   if (text::byte_order_mark.starts_with(unread())) return;
   framing_ = unread()[0] == '{' || unread()[0] == '[' ? Framing::lines : Framing::headers;
 }

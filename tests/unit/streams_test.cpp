@@ -48,6 +48,7 @@ void check_events(std::string_view bytes, const Strings& expected) {
 }  // namespace
 
 TEST_CASE("lines are framed the same however they are split") {
+  check_frames("\n\xEF\xBB\xBF\xEF\xBB\xBF{1}", {"{1}"});
   check_frames("\xEF\xBB\xBF \n{1}\r\n\n[2]\n{3}", {"{1}", "[2]", "{3}"});
 }
 
