@@ -2,10 +2,14 @@
 include(GNUInstallDirs)
 
 install(TARGETS subagentd)
-install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY agents/examples DESTINATION "${CMAKE_INSTALL_DOCDIR}/agents")
-install(FILES protocol/openrpc.json DESTINATION "${CMAKE_INSTALL_DOCDIR}/protocol")
+# What the manual links to.
+foreach(file protocol/openrpc.json clients/neovim/doc/subagentd.txt clients/vim/doc/subagentd.txt tests/bench/README.md)
+  cmake_path(GET file PARENT_PATH folder)
+  install(FILES ${file} DESTINATION "${CMAKE_INSTALL_DOCDIR}/${folder}")
+endforeach()
 
 set(share "${CMAKE_INSTALL_DATAROOTDIR}")
 install(FILES packaging/completion.bash DESTINATION "${share}/bash-completion/completions" RENAME subagentd)

@@ -2,27 +2,57 @@
 
 #include <filesystem>
 
+#include "cli/changes.hpp"
 #include "cli/session_choice.hpp"
 #include "cli/terminal.hpp"
 #include "cli/wording.hpp"
-#include "protocol/messages/change_methods.hpp"
 
 namespace subagentd::cli {
 
 using namespace protocol;
 
+namespace {
+
+void say_there_is_nothing(std::string_view to_do, const std::string& id, const ChangeOptions& options) {
+  complain(fmt::format("There is nothing to {} in {}{}", to_do, id,
+                       options.session ? "." : ", the latest session. `subagentd sessions` lists the earlier ones."));
+}
+
+}  // namespace
+
+Result<void> for_each_diff_page(Connection& connection, const std::string& session_id,
+                                const std::function<Result<void>(const DiffSession::Reply&)>& take) {
+  DiffSession request{{session_id}};
+  do {
+    const auto page = connection.call(request);
+    if (auto taken = page.and_then(take); !taken) return taken;
+    request.cursor = page->next_cursor;
+  } while (request.cursor);
+  return {};
+}
+
+std::vector<std::string> changed_otherwise(Connection& connection, const std::string& session_id) {
+  std::vector<std::string> paths;
+  std::ignore = for_each_diff_page(connection, session_id, [&](const DiffSession::Reply& page) {
+    for (const auto& file : page.files) {
+      if (!file.journalled) paths.push_back(file.path);
+    }
+    return Result<void>();
+  });
+  return paths;
+}
+
 Outcome show_diff(Host& host, const CommonOptions& common, const ChangeOptions& options) {
   return with_session(host, common, options, [&](Connection& connection, const std::string& id) -> Outcome {
-    DiffSession request{{id}};
-    do {
-      const auto page = connection.call(request);
-      if (!page) return failure(page.error());
-      std::string text = common.json ? encode(*page).text + '\n' : "";
-      for (const auto& file : page->files) text += common.json ? "" : file.diff;
-      if (auto printed = print(text); !printed) return failure(printed.error());
-      request.cursor = page->next_cursor;
-    } while (request.cursor);
-    return ExitCode::success;
+    bool is_empty = !common.json;
+    const auto shown = for_each_diff_page(connection, id, [&](const DiffSession::Reply& page) {
+      std::string text = common.json ? encode(page).text + '\n' : "";
+      for (const auto& file : page.files) text += common.json ? "" : file.diff;
+      is_empty = is_empty && page.files.empty();
+      return print(text);
+    });
+    if (shown && is_empty) say_there_is_nothing("show", id, options);
+    return shown.map([] { return ExitCode::success; });
   });
 }
 
@@ -36,7 +66,10 @@ Outcome undo_changes(Host& host, const CommonOptions& common, const ChangeOption
     if (!reply) return failure(reply.error());
 
     const auto text = undo_text(*reply, options.redo);
-    if (text.empty()) complain("There is nothing to undo. What commands changed is undone only with --path.");
+    if (text.empty()) say_there_is_nothing("undo", id, options);
+    if (options.paths.empty() && !options.redo)
+      print_error(
+          labelled("changed by commands or by you, so undone only with --path", changed_otherwise(connection, id)));
     const auto printed = succeed_with(common.json ? encode(*reply).text + '\n' : text);
     return printed && !reply->conflicts.empty() ? ExitCode::failure : printed;
   });

@@ -11,6 +11,7 @@
 #include "cli/syntax.hpp"
 #include "cli/terminal.hpp"
 #include "protocol/messages/daemon_methods.hpp"
+#include "protocol/text.hpp"
 
 namespace subagentd::cli {
 namespace {
@@ -61,6 +62,26 @@ CommandSyntax syntax_of(const CLI::App& command) {
   return syntax;
 }
 
+/// Names the word that the innermost command did not know, and what may have been meant.
+std::string explain_misuse(const CLI::App& app, const CLI::ParseError& error) {
+  const auto* command = &app;
+  while (command->remaining().empty() && !command->get_subcommands().empty())
+    command = command->get_subcommands().front();
+  const auto syntax = syntax_of(*command);
+  const auto unknown = command->remaining();
+  const bool is_option = !unknown.empty() && unknown.front().starts_with('-');
+  std::vector<std::string_view> known;
+  if (is_option) {
+    for (const auto& option : syntax.options) known.insert(known.end(), option.flags.begin(), option.flags.end());
+  } else {
+    for (const auto& inner : syntax.commands) known.emplace_back(inner.name);
+  }
+  if (known.empty() || (unknown.empty() && !syntax.needs_command)) return error.what();
+  if (unknown.empty()) return fmt::format("{} needs a command: {}.", syntax.name, text::join(known));
+  return fmt::format("There is no {} \"{}\". {}", is_option ? "option" : "command", unknown.front(),
+                     text::suggest(unknown.front(), known));
+}
+
 /// Holds what the options are parsed into, and what to do once they are.
 class CommandLine {
  public:
@@ -87,10 +108,8 @@ class CommandLine {
       app_.parse(shield_brackets(app_, arguments));
     } catch (const CLI::ParseError& error) {
       if (error.get_exit_code() == 0) return static_cast<ExitCode>(app_.exit(error));
-      const auto unknown = app_.remaining();
       if (arguments.size() == 1) print_error(app_.help());
-      complain(unknown.empty() ? error.what()
-                               : fmt::format("There is no command or option \"{}\". See --help.", unknown.front()));
+      complain(explain_misuse(app_, error));
       return ExitCode::bad_usage;
     }
     std::error_code ignored;

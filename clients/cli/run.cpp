@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cli/asker.hpp"
+#include "cli/changes.hpp"
 #include "cli/session_choice.hpp"
 #include "cli/signals.hpp"
 #include "cli/terminal.hpp"
@@ -70,6 +71,7 @@ class Run {
     return *latest_;
   }
 
+  bool has_run_commands() const { return has_run_commands_; }
   bool was_denied_for_want_of_terminal() const { return denied_unasked_; }
 
  private:
@@ -128,6 +130,7 @@ class Run {
     if (has_ended()) return;
     if (!quiet_) display_->show(event);
     if (asker_) asker_->notice(event);
+    if (const auto* call = event.as<ToolStarted>()) has_run_commands_ |= call->kind == ToolKind::execute;
     if (const auto* notice = event.as<Notice>()) {
       display_->clear();
       complain(notice->text);
@@ -150,16 +153,18 @@ class Run {
   std::string resubscribe_id_;
   std::optional<TurnResult> latest_;
   std::optional<Error> error_;
+  bool has_run_commands_ = false;
   bool cancelling_ = false;
   bool denied_unasked_ = false;
 };
 
-void print_facts(const TurnResult& result) {
+void print_facts(const TurnResult& result, const std::vector<std::string>& changed_otherwise) {
   for (const auto& warning : unmerged_work(result)) complain(warning);
   const auto list = [](std::string_view label, const std::vector<std::string>& items) {
     print_error(labelled(label, items));
   };
   list("changed", result.changed_files);
+  list("changed by commands or by you", changed_otherwise);
   if (can_redraw()) list("denied", result.denied);
   if (result.answered_by) list("answered by", {*result.answered_by});
   for (const auto& handoff : result.handoffs.value_or(std::vector<Handoff>())) {
@@ -187,7 +192,10 @@ Outcome run_prompt(Host& host, const CommonOptions& common, const RunOptions& op
   });
   if (!result) return failure(result.error());
 
-  if (!common.json) print_facts(*result);
+  (*connection)->listen([](const rpc::Envelope&) {});
+  if (!common.json)
+    print_facts(*result, run.has_run_commands() ? changed_otherwise(**connection, result->session_id)
+                                                : std::vector<std::string>());
   const auto* line_end = result->text.empty() || result->text.ends_with('\n') ? "" : "\n";
   if (auto printed = print(common.json ? encode(*result).text + '\n' : result->text + line_end); !printed)
     return failure(printed.error());

@@ -33,6 +33,7 @@ std::string table_of(const std::vector<ListedSession>& sessions, bool with_works
 Outcome list_sessions(Host& host, const CommonOptions& common, const SessionsOptions& options) {
   auto query = options.query;
   if (options.subagents) query.subagents = true;
+  if (query.parent_id == "list") query.parent_id.reset();  // As in `agents list`.
   if (!options.all_workspaces && !query.parent_id) query.workspace.emplace(".");
   const auto page = call_once(host, common, query);
   if (!page) return failure(page.error());

@@ -47,8 +47,9 @@ Result<void> obtain_consent(std::string_view question, const SetupOptions& optio
 
 Result<void> install_server(const Survey& survey, const SetupOptions& options) {
   const auto by_hand = failure(ErrorCode::not_found,
-                               "A local model needs llama.cpp's `llama-server` on the PATH. Install llama.cpp, as with "
-                               "`brew install llama.cpp`, or install micromamba, and then run this again.");
+                               "A local model needs llama.cpp's `llama-server` on the PATH. Get it from "
+                               "https://github.com/ggml-org/llama.cpp/releases or your package manager, or install "
+                               "micromamba, and then run this again.");
   if (!run_in_foreground({"sh", "-c", "command -v micromamba >/dev/null"})) return by_hand;
   const auto question = fmt::format("Install llama.cpp from conda-forge into {}?", survey.server_folder);
   return obtain_consent(question, options).and_then([&]() -> Result<void> {

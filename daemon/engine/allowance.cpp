@@ -5,7 +5,8 @@ namespace subagentd {
 Result<void> Allowance::check(const Model& model, bool is_new_step) const {
   if (budget_.usd && !model.has_price()) {
     return failure(ErrorCode::bad_settings,
-                   "A budget in usd cannot be kept: the price of {} is unknown. Give it in the settings.",
+                   "A budget in usd cannot be kept: the price of {} is unknown. Give its provider in config.yaml a "
+                   "`price: {{input: 3, output: 15}}`, in dollars for a million tokens.",
                    model.name());
   }
   if (is_new_step && budget_.steps && steps_ >= *budget_.steps) {

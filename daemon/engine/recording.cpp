@@ -47,6 +47,9 @@ Task<> snapshot_once(const Turn& turn) {
   const auto take = [&] { return snapshots.is_git() ? snapshots.take() : ""; };
   const auto id = co_await loop::offload(take);
   if (!id) turn.warn("The session's diff will not show what commands change. " + id.error().message);
+  const protocol::Notice unseen{protocol::Severity::info,
+                                "This is no git repository, so diff and undo will miss what commands change."};
+  if (id && id->empty() && !tree.root().notices_given.contains(stable_hash(unseen.text))) tree.emit(tree.id(), unseen);
   if (id && !id->empty()) tree.emit(tree.id(), protocol::SnapshotTaken{*id});
 }
 

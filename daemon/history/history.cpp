@@ -33,6 +33,10 @@ Failure cancelled() { return failure(ErrorCode::cancelled, "Cancelled."); }
 
 Task<Result<ListSessions::Reply>> History::handle(ListSessions query, std::stop_token stop) {
   co_await forest_.recover_abandoned();
+  if (query.parent_id) {
+    const auto parent = co_await store_.find(*query.parent_id);
+    if (!parent) co_return failure(parent.error());
+  }
   co_await resolve(query.workspace);
   Result<Gate::Permit> entered;
   if (query.search) entered = co_await enter_digested(stop);

@@ -21,7 +21,7 @@ Environment loader_variables() {
   std::erase_if(variables, [](const auto& each) {
     return !each.first.starts_with("LD_") && !each.first.ends_with("SAN_OPTIONS");
   });
-  variables["LD_BIND_NOW"] = "1";  // Else each keeper would look the same functions up again.
+  variables.emplace("LD_BIND_NOW", "1");  // Else each keeper would look the same functions up again.
   return Environment(std::move(variables));
 }
 

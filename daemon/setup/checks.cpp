@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "engine/mcp_servers.hpp"
 #include "engine/scope.hpp"
 #include "model/silent_listener.hpp"
 #include "platform/run.hpp"
@@ -55,6 +56,13 @@ std::vector<Check> try_programs(const std::string& workspace, const Environment&
                    tools::read_syntax("true", workspace, env), place),
           check_of({"git", "git", "Without it, there are no worktrees, and no diff of what commands changed.", "2.38"},
                    output_of(git), place)};
+}
+
+Check check_of(const McpServerInfo& server) {
+  const auto name = "mcp " + server.name;
+  if (server.state == McpState::failed)
+    return {name, false, server.error.value_or(""), "It is defined in " + server.origin};
+  return {name, true, fmt::format("{}, with {} tools.", name_of(server.state), server.tools.size())};
 }
 
 bool is_wanted_call(const ToolCall& call) {
@@ -119,6 +127,8 @@ Task<RunChecks::Reply> run_checks(Services& services, RunChecks request, Environ
   std::ranges::move(programs, std::back_inserter(reply.checks));
   if (!scope) co_return reply;
   reply.checks.push_back(co_await check_sandbox((*scope)->settings.sandbox));
+  const auto mcp = co_await list_servers(services, **scope);
+  for (const auto& server : mcp.servers) reply.checks.push_back(check_of(server));
   reply.checks.push_back(co_await check_model(services, **scope, request.model.value_or(""), stop));
   co_return reply;
 }

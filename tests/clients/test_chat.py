@@ -109,6 +109,13 @@ def test_text_is_shown_as_it_streams_and_a_prompt_steers_the_turn(world, scenari
     assert "for the next step" not in chat.text()
 
 
+def test_a_mistyped_command_costs_no_request(world, model):
+    chat = Chat(world)
+    chat.send("/dif")
+    chat.sees('Did you mean "diff"')
+    assert model.requests == []
+
+
 def test_an_answer_that_broke_off_is_not_passed_off_as_part_of_the_next(world, model):
     model.on("go", in_turn(Stream([chunk(content="Wrong start\nof")]), "Right answer"))
     Chat(world, "go").sees("^● Wrong start\n  of\n\n  The answer above was given up.\n(.*\n)*● Right answer\n")

@@ -58,10 +58,8 @@ def test_the_packaged_program_works_and_its_manual_has_no_broken_link(usr, world
     assert world.cli("run", "hello", binary=usr / "bin/subagentd").stdout == "Hi.\n"
     assert stat.S_IMODE((usr / "bin/subagentd").stat().st_mode) == 0o755
     assert 'ExecStart="/usr/bin/subagentd" serve' in (usr / "share/systemd/user/subagentd.service").read_text()
-    pages = list((usr / "share/doc/subagentd/docs").glob("*.md"))
-    links = [
-        (page, link) for page in pages for link in re.findall(r"\]\(((?:\.\./protocol/)?[\w.-]+)[)#]", page.read_text())
-    ]
+    pages = [page for pattern in ("*.md", "docs/*.md") for page in (usr / "share/doc/subagentd").glob(pattern)]
+    links = [(page, link) for page in pages for link in re.findall(r"\]\(([\w./-]+)[)#]", page.read_text())]
     assert links and [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
 
 

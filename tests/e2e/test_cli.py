@@ -154,3 +154,29 @@ def test_the_offline_tour_reports_what_the_real_tools_found(world):
     assert toured.returncode == 0 and "it is a script" in toured.stderr and "[explore 3] completed" in toured.stderr
     assert f"engine {len(list(schema.CHECKOUT.glob('daemon/engine/**/*.cpp')))}," in toured.stdout
     assert "run, create, prompt" in toured.stdout and "code-reviewer" in toured.stdout
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("rnu hello", 'no command "rnu". Did you mean "run"?'),
+        ("agents lst", 'Did you mean "list"?'),
+        ("agents", "agents needs a command: list"),
+        ("run --modle a hello", 'no option "--modle". Did you mean "--model"?'),
+        ("sessions delet", 'no session "delet"'),
+    ],
+)
+def test_a_typo_is_named(world, words, said):
+    done = world.cli(*words.split())
+    assert done.returncode != 0 and said in done.stderr
+
+
+def test_what_commands_changed_is_named_and_so_is_a_session_that_changed_nothing(world, model):
+    model.on("remove", call("bash", command="rm -f a.txt"), "done")
+    model.on("hello", "Hi.")
+    assert "no git repository" in world.cli("run", "--mode", "auto", "remove").stderr
+    world.commit(**{"a.txt": "a"})
+    assert "changed by commands or by you: a.txt" in world.cli("run", "--mode", "auto", "remove").stderr
+    assert "only with --path: a.txt" in world.cli("undo").stderr
+    world.cli("run", "hello")
+    assert "the latest session" in world.cli("diff").stderr and "remove" in world.cli("sessions", "list").stdout

@@ -152,6 +152,8 @@ def test_doctor_reports_bad_files(world, model):
     model.on(TRIAL, call("read", path="notes.txt"))
     world.write(".subagentd/agents/bad.md", "---\nname: bad\ndescription: d\nmode: sideways\n---\n")
     assert "bad.md:4" in failures(world)["agents"]
+    world.settings("mcp: {broken: {command: 'false'}}")
+    assert "config.yaml" in failures(world)["mcp broken"]
     world.settings("mode: sideways")
     assert "config.yaml:1" in failures(world)["settings"]
 

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import json
+import os
 import re
 import select
 import socket
@@ -168,6 +169,8 @@ def test_a_body_is_bounded_however_it_is_packed_or_sent(world, site):
 
 @pytest.mark.parametrize("spelling", ["127.0.0.1", "localhost", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]"])
 def test_a_private_address_needs_its_own_approval_even_where_the_web_is_allowed(world, site, spelling):
+    if spelling == "localhost" and not os.path.exists("/etc/hosts"):
+        pytest.skip("a bare tree has no name for itself")
     world.settings("permission: {webfetch: allow}")
     site.page("/", "inside")
     step = call("webfetch", url=f"http://{spelling}:{site.port}/")

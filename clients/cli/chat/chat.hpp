@@ -65,6 +65,8 @@ void interrupt(Chat& chat);
 
 /// Nothing if the line is not one of our own commands. It may be a prompt file's name.
 std::optional<Result<void>> run_command(Chat& chat, std::string_view line);
+/// Refuses a line that begins like a command, and names neither one nor a prompt file.
+Result<void> check_prompt_name(Chat& chat, std::string_view line);
 /// Those whose names begin so.
 std::vector<Choice> commands_starting(std::string_view typed);
 

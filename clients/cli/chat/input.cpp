@@ -61,7 +61,7 @@ void submit(Chat& chat, const std::string& line) {
   if (!outcome && chat.conversation.inbox.is_asking()) return answer(chat, line);
   if (!line.starts_with(' ')) chat.editor->remember(line);
   if (outcome) return chat.report(*outcome);
-  const auto sent = chat.send(line);
+  const auto sent = check_prompt_name(chat, line).and_then([&] { return chat.send(line); });
   if (!sent) chat.editor->set_text(line);
   chat.report(sent);
 }

@@ -6,6 +6,7 @@
 #include "cli/chat/chat.hpp"
 #include "cli/wording.hpp"
 #include "protocol/messages/history_methods.hpp"
+#include "protocol/messages/workspace_methods.hpp"
 #include "protocol/text.hpp"
 
 namespace subagentd::cli::chat {
@@ -225,10 +226,29 @@ Result<void> show_help(Chat& chat, Argument /*none*/) {
 }  // namespace
 
 std::optional<Result<void>> run_command(Chat& chat, std::string_view line) {
-  const auto* command = std::ranges::find(commands, text::take_until(line, ' '), &Command::name);
+  auto name = text::take_until(line, ' ');
+  // As other tools call them.
+  name = name == "/exit" ? "/quit" : name == "/clear" ? "/new" : name;
+  const auto* command = std::ranges::find(commands, name, &Command::name);
   if (command == std::end(commands)) return std::nullopt;
   chat.speak();
   return command->run(chat, std::string(text::trim(line)));
+}
+
+Result<void> check_prompt_name(Chat& chat, std::string_view line) {
+  const auto name = line.substr(0, line.find_first_of(" \n"));
+  if (!name.starts_with('/') || name.find_first_of("/.", 1) != std::string_view::npos) return {};
+  return chat.link.call(ListPrompts{{chat.conversation.workspace}})
+      .and_then([&](const ListPrompts::Reply& list) -> Result<void> {
+        std::vector<std::string_view> known;
+        for (const auto& command : commands) known.push_back(command.name.substr(1));
+        for (const auto& prompt : list.prompts) {
+          if (text::same_ignoring_case(prompt.name, name.substr(1))) return {};
+          known.emplace_back(prompt.name);
+        }
+        return failure(ErrorCode::not_found, "There is no {}. {} To send it as text, begin with a space.", name,
+                       text::suggest(name.substr(1), known));
+      });
 }
 
 std::vector<Choice> commands_starting(std::string_view typed) {

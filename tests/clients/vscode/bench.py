@@ -1,4 +1,4 @@
-"""Measures the chat with 200 subagents, and with 5,000 messages. Run it as `scripts/test vscode --bench`."""
+"""Measures the chat with 200 subagents, and with 5,000 messages. Run it as `scripts/test vscode bench`."""
 
 import statistics
 
