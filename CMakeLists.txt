@@ -31,7 +31,8 @@ endif()
 if(SUBAGENTD_SANITIZE)
   add_compile_options(-fsanitize=${SUBAGENTD_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${SUBAGENTD_SANITIZE})
+  # To relocate the sanitizers' tables would take half of each test's time.
+  add_link_options(-fsanitize=${SUBAGENTD_SANITIZE} -no-pie)
 endif()
 
 find_package(CLI11 REQUIRED)
