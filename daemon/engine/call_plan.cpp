@@ -63,7 +63,7 @@ Task<Result<CallPlan>> CallPlan::make(const tools::Tool& tool, Json arguments, c
     };
     plan.is_command = co_await loop::offload(analyse);
     if (scope.settings.sandbox.enabled) {
-      const auto usable = co_await tools::check_sandbox(scope.command_env);
+      const auto usable = co_await tools::check_sandbox();
       if (!usable) plan.no_sandbox = usable.error().message;
     } else {
       plan.no_sandbox = "The settings turn the sandbox off.";

@@ -46,7 +46,7 @@ Environment variables_for(const std::string& line, const Environment& env) {
 
 }  // namespace
 
-Task<Result<void>> check_sandbox(Environment /*env*/) {  // NOLINT(performance-unnecessary-value-param)
+Task<Result<void>> check_sandbox() {
   static Gate one_at_a_time(1);
   static std::optional<Result<void>> known;
   if (known) co_return *known;
@@ -73,7 +73,7 @@ Task<Result<keeper::Order>> shell_command(std::string line, const Context& conte
   // Debian's bash reads ~/.bashrc if it believes that sshd started it.
   Command command{{"bash", "--norc", "-c", "--", std::move(line)}, context.workspace.root(), std::move(env)};
   if (!context.sandbox) co_return keeper::Order{std::move(command)};
-  const auto available = co_await check_sandbox(context.env);
+  const auto available = co_await check_sandbox();
   if (!available) co_return failure(available.error());
   const auto prepare = [&] { return confine(std::move(command), *context.sandbox, context.may_read); };
   auto order = co_await workers.run(prepare);

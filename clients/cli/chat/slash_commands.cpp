@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "cli/changes.hpp"
 #include "cli/chat/chat.hpp"
 #include "cli/wording.hpp"
 #include "protocol/messages/history_methods.hpp"
@@ -109,14 +110,14 @@ Result<void> stop_subagent(Chat& chat, Argument name) {
 Result<void> show_changes(Chat& chat, Argument name) {
   const auto node = node_named(chat, name);
   if (!node) return failure(node.error());
-  DiffSession request{{(*node)->id}};
   std::string diff;
-  do {
-    const auto page = chat.link.call(request);
-    if (!page) return failure(page.error());
-    for (const auto& file : page->files) diff += file.diff;
-    request.cursor = page->next_cursor;
-  } while (request.cursor);
+  const auto gather = [&](const DiffSession::Reply& page) {
+    for (const auto& file : page.files) diff += file.diff;
+    return Result<void>();
+  };
+  auto gathered = chat.link.connect().and_then(
+      [&](Connection* connection) { return for_each_diff_page(*connection, (*node)->id, gather); });
+  if (!gathered) return gathered;
   chat.transcript.say(fmt::format("{} {}", diff.empty() ? "Nothing is changed by" : "Changed by", (*node)->name()));
   chat.transcript.append(quoted(diff, Quote::diff));
   return {};
