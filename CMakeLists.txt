@@ -8,7 +8,8 @@ set(SUBAGENTD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as addres
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Most of the program's memory is its own code, and little of its time is: see optimise_for_speed.
+set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -ffunction-sections -fdata-sections")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -17,7 +18,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Designated initialisers leave optional fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -fstack-protector-strong)
-add_link_options(LINKER:--as-needed)
+add_link_options(LINKER:--as-needed,--gc-sections)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # False alarms inside std::string and std::optional: GCC bugs 105329 and 80635.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
@@ -36,21 +37,18 @@ if(SUBAGENTD_SANITIZE)
 endif()
 
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(spdlog REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tl-expected REQUIRED)
-pkg_check_modules(re2 REQUIRED re2) # Not as a target: its compiler flags would rule out the precompiled header.
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3)
-pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-cpp)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 add_library(asio INTERFACE)
 target_include_directories(asio SYSTEM INTERFACE "${ASIO_INCLUDE_DIR}")
 target_link_libraries(asio INTERFACE Threads::Threads)
 
+include(cmake/CxxLibraries.cmake)
 include(cmake/DeferredLibraries.cmake)
 include(cmake/EmbedAgents.cmake)
 include(cmake/Layers.cmake)
@@ -58,7 +56,7 @@ defer_libraries(libcurl libedit libgit2 libxml-2.0)
 embed_agents("${PROJECT_BINARY_DIR}/built_in_agents.cpp")
 
 add_layer(protocol protocol)
-target_link_libraries(protocol PUBLIC fmt::fmt nlohmann_json::nlohmann_json tl::expected ${CMAKE_DL_LIBS})
+target_link_libraries(protocol PUBLIC fmt nlohmann_json::nlohmann_json tl::expected ${CMAKE_DL_LIBS})
 target_compile_definitions(protocol PUBLIC SUBAGENTD_VERSION="${PROJECT_VERSION}")
 
 # Only others' headers, which never change. Parsing them is over a third of the time that a typical file takes.
@@ -66,12 +64,11 @@ target_precompile_headers(protocol PRIVATE
   <algorithm> <chrono> <coroutine> <functional> <list> <map> <memory> <optional> <set> <span> <stop_token> <string>
   <unordered_map> <variant> <vector> <fmt/format.h> <nlohmann/json_fwd.hpp> <tl/expected.hpp>)
 
-add_layer(base daemon/base USES protocol LIBRARIES asio spdlog::spdlog ${re2_LINK_LIBRARIES})
-target_include_directories(base SYSTEM PRIVATE ${re2_INCLUDE_DIRS})
+add_layer(base daemon/base USES protocol LIBRARIES asio re2 spdlog)
 add_layer(platform daemon/platform USES base LIBRARIES libcurl)
 add_layer(permission daemon/permission USES base)
 add_layer(workspace daemon/workspace USES platform LIBRARIES Iconv::Iconv libgit2)
-add_layer(config daemon/config USES permission platform LIBRARIES Iconv::Iconv PkgConfig::yaml)
+add_layer(config daemon/config USES permission platform LIBRARIES Iconv::Iconv yaml)
 add_layer(catalog daemon/catalog USES config SOURCES "${PROJECT_BINARY_DIR}/built_in_agents.cpp")
 add_layer(store daemon/store USES workspace LIBRARIES PkgConfig::sqlite)
 add_layer(model daemon/model USES config)
@@ -83,8 +80,12 @@ add_layer(setup daemon/setup USES engine)
 add_layer(server daemon/server USES history setup)
 add_layer(cli clients/cli USES protocol LIBRARIES CLI11::CLI11 libedit Threads::Threads)
 
+optimise_for_speed(protocol/json/value.cpp protocol/json/writer.cpp protocol/text.cpp daemon/base/glob.cpp
+  daemon/base/ids.cpp daemon/base/sse.cpp)
+
 add_executable(subagentd daemon/main.cpp)
 target_link_libraries(subagentd PRIVATE cli server)
+target_link_options(subagentd PRIVATE LINKER:--export-dynamic-symbol=_gnutls_global_init_skip) # See platform/http.cpp.
 include(cmake/Install.cmake)
 
 if(SUBAGENTD_TESTS)

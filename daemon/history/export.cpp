@@ -58,7 +58,7 @@ class Markdown {
   template <class... Args>
   void line(fmt::format_string<Args...> format, Args&&... args) {
     if (!text_.empty()) text_ += '\n';
-    fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
+    text_ += fmt::format(format, std::forward<Args>(args)...);
     text_ += '\n';
   }
 

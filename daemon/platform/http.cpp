@@ -12,12 +12,18 @@
 #include "platform/libcurl.hpp"
 #include "protocol/text.hpp"
 
+/// Debian's libcurl brings GnuTLS along for LDAP and RTMP, and starting that takes a megabyte. This is what its macro
+/// GNUTLS_SKIP_GLOBAL_INIT defines: whatever does use it starts it.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int _gnutls_global_init_skip() { return 1; }
+
 namespace subagentd {
 namespace {
 
 constexpr long kept_connections = 256;
 constexpr long ca_cache_seconds = 600;
 constexpr long connect_timeout_seconds = 20;
+constexpr long reply_buffer_bytes = 4 << 10;
 
 void start_libcurl() { [[maybe_unused]] static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT); }
 
@@ -48,6 +54,8 @@ class Transfer final : public HttpResponse {
       set(CURLOPT_CONNECT_TO, connect_to_.get());
     }
     if (request_.body) {
+      // Hundreds of models may be answering at once, each a few words at a time.
+      set(CURLOPT_BUFFERSIZE, reply_buffer_bytes);
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
       set(CURLOPT_POSTFIELDS, request_.body->data());
     }
