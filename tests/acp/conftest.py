@@ -1,19 +1,10 @@
 import json
-import runpy
 import shlex
-import sys
-from pathlib import Path
 
 import pytest
-
-E2E = Path(__file__).parents[1] / "e2e"
-sys.path.insert(0, str(E2E))
-shared = runpy.run_path(str(E2E / "conftest.py"))
-model, world = shared["model"], shared["world"]
-
-from support.acp import Screen, Thread  # noqa: E402
-from support.model import HANG, PATIENCE, Stream, call, chunk, task  # noqa: E402
-from support.world import BINARY  # noqa: E402
+from support.acp import Screen, Thread
+from support.model import HANG, PATIENCE, Stream, call, chunk, task
+from support.world import BINARY
 
 
 class FanOut:

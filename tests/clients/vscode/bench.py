@@ -6,8 +6,6 @@ import scenario as script
 from playwright.sync_api import expect
 from support.model import OVERFLOW
 
-pytest_plugins = ["vscode.fixtures"]
-
 CHILDREN = 200
 MESSAGES = 5000
 REOPENINGS = 5

@@ -2,21 +2,13 @@
 
 import json
 import os
-import runpy
 import signal
-import sys
 from pathlib import Path
 
 import pytest
-
-E2E = Path(__file__).parents[2] / "e2e"
-sys.path.insert(0, str(E2E))
-shared = runpy.run_path(str(E2E / "conftest.py"))
-model, world = shared["model"], shared["world"]
-
-from support.hub import Hub  # noqa: E402
-from support.terminal import Terminal  # noqa: E402
-from support.world import has_exited  # noqa: E402
+from support.hub import Hub
+from support.terminal import Terminal
+from support.world import has_exited
 
 QUESTION = "What does a.txt say?"
 ANSWER = "The file says marmalade."
