@@ -20,9 +20,8 @@ void say_there_is_nothing(std::string_view to_do, const std::string& id, const C
 
 }  // namespace
 
-Result<void> for_each_diff_page(Connection& connection, const std::string& session_id,
+Result<void> for_each_diff_page(Connection& connection, DiffSession request,
                                 const std::function<Result<void>(const DiffSession::Reply&)>& take) {
-  DiffSession request{{session_id}};
   do {
     const auto page = connection.call(request);
     if (auto taken = page.and_then(take); !taken) return taken;
@@ -33,7 +32,9 @@ Result<void> for_each_diff_page(Connection& connection, const std::string& sessi
 
 std::vector<std::string> changed_otherwise(Connection& connection, const std::string& session_id) {
   std::vector<std::string> paths;
-  std::ignore = for_each_diff_page(connection, session_id, [&](const DiffSession::Reply& page) {
+  DiffSession request{{session_id}};
+  request.paths_only = true;
+  std::ignore = for_each_diff_page(connection, request, [&](const DiffSession::Reply& page) {
     for (const auto& file : page.files) {
       if (!file.journalled) paths.push_back(file.path);
     }
@@ -45,7 +46,7 @@ std::vector<std::string> changed_otherwise(Connection& connection, const std::st
 Outcome show_diff(Host& host, const CommonOptions& common, const ChangeOptions& options) {
   return with_session(host, common, options, [&](Connection& connection, const std::string& id) -> Outcome {
     bool is_empty = !common.json;
-    const auto shown = for_each_diff_page(connection, id, [&](const DiffSession::Reply& page) {
+    const auto shown = for_each_diff_page(connection, {{id}}, [&](const DiffSession::Reply& page) {
       std::string text = common.json ? encode(page).text + '\n' : "";
       for (const auto& file : page.files) text += common.json ? "" : file.diff;
       is_empty = is_empty && page.files.empty();

@@ -4,6 +4,7 @@
 #include "engine/changes.hpp"
 #include "engine/comparison.hpp"
 #include "engine/opening.hpp"
+#include "engine/undo.hpp"
 #include "protocol/text.hpp"
 #include "store/consents.hpp"
 

@@ -31,10 +31,12 @@ struct DiffSession : SessionRef {
   };
 
   std::optional<std::string> cursor;
+  std::optional<bool> paths_only;
 
   static void fields(auto& self, auto&& field) {
     SessionRef::fields(self, field);
     field("cursor", self.cursor);
+    field("pathsOnly", self.paths_only, "Leaves each diff empty, which is quicker.");
   }
 };
 

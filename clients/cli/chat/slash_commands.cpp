@@ -116,7 +116,7 @@ Result<void> show_changes(Chat& chat, Argument name) {
     return Result<void>();
   };
   auto gathered = chat.link.connect().and_then(
-      [&](Connection* connection) { return for_each_diff_page(*connection, (*node)->id, gather); });
+      [&](Connection* connection) { return for_each_diff_page(*connection, {{(*node)->id}}, gather); });
   if (!gathered) return gathered;
   chat.transcript.say(fmt::format("{} {}", diff.empty() ? "Nothing is changed by" : "Changed by", (*node)->name()));
   chat.transcript.append(quoted(diff, Quote::diff));

@@ -90,7 +90,7 @@ export class Changes extends Part {
     const paths: string[] = [];
     let cursor: string | undefined;
     do {
-      const page = await this.daemon.call('session/diff', { sessionId, cursor });
+      const page = await this.daemon.call('session/diff', { sessionId, cursor, pathsOnly: true });
       paths.push(...page.files.map((file) => file.path));
       cursor = page.nextCursor;
     } while (cursor !== undefined);

@@ -61,7 +61,8 @@ public final class Changes {
   }
 
   private CompletableFuture<List<Json>> list(Session session, String cursor, List<Json> files) {
-    return chat.call("session/diff", "sessionId", session.id(), "cursor", cursor).thenCompose(page -> {
+    var listed = chat.call("session/diff", "sessionId", session.id(), "cursor", cursor, "pathsOnly", true);
+    return listed.thenCompose(page -> {
       files.addAll(page.objects("files"));
       return page.has("nextCursor")
           ? list(session, page.text("nextCursor"), files)
