@@ -14,7 +14,7 @@ class LockFile {
   static Result<LockFile> open(const std::string& path);
 
   bool try_lock(std::string_view name) const;
-  /// Blocks, so only for use before the loop starts.
+  /// Blocks, so not on the loop.
   bool lock(std::string_view name, std::chrono::milliseconds patience) const;
   void unlock(std::string_view name) const;
 

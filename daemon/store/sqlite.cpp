@@ -7,8 +7,6 @@
 namespace subagentd::sqlite {
 namespace {
 
-constexpr int busy_patience_ms = 15'000;
-
 void check(int code, sqlite3* connection) {
   if (code != SQLITE_OK) throw Failure(sqlite3_errmsg(connection));
 }
@@ -58,7 +56,7 @@ Database::Database(const std::string& path) {
                                    SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX, erasing_vfs());
   connection_.reset(connection);
   check(code, connection);
-  sqlite3_busy_timeout(connection, busy_patience_ms);
+  sqlite3_busy_timeout(connection, static_cast<int>(busy_patience.count()));
 }
 
 void Database::execute_script(const char* sql) {

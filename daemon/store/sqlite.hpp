@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,6 +15,9 @@ struct sqlite3_stmt;
 /// SQLite with owners. Failures are thrown as sqlite::Failure, so that a transaction reads as its statements;
 /// whoever runs a job on the database catches them once.
 namespace subagentd::sqlite {
+
+/// How long to wait for another process.
+inline constexpr std::chrono::milliseconds busy_patience{15'000};
 
 struct Failure : std::runtime_error {
   using std::runtime_error::runtime_error;

@@ -8,6 +8,7 @@ namespace subagentd {
 namespace {
 
 constexpr std::size_t page_bytes = 256 << 10;
+constexpr std::string_view turn_lock = "turn";
 
 Failure store_failure(std::string_view path, std::string_view cause) {
   return failure(ErrorCode::store_failed, "Cannot use the store {}: {}.", path, cause);
@@ -45,6 +46,13 @@ Store::Store(const std::string& path, LockFile locks) : path_(path), locks_(std:
   prepare_schema(database_);
   locks_.unlock("schema");
 }
+
+std::unique_ptr<const LockFile, Store::EndTurn> Store::wait_for_turn() const {
+  if (!locks_.lock(turn_lock, sqlite::busy_patience)) throw sqlite::Failure("another process is stuck using it");
+  return std::unique_ptr<const LockFile, EndTurn>(&locks_);
+}
+
+void Store::EndTurn::operator()(const LockFile* locks) const { locks->unlock(turn_lock); }
 
 Failure Store::failure_of(std::string_view cause) const { return store_failure(path_, cause); }
 

@@ -75,8 +75,17 @@ class Store {
 
   template <class Job>
   Task<std::invoke_result_t<Job&>> run(Job job) {
-    return run_on(thread_, std::move(job));
+    return run_on(thread_, [this, job = std::move(job)]() mutable {
+      const auto turn = wait_for_turn();
+      return job();
+    });
   }
+
+  struct EndTurn {
+    void operator()(const LockFile* locks) const;
+  };
+  /// Before 3.51.3, SQLite can corrupt a database that two connections write and checkpoint at the same moment.
+  std::unique_ptr<const LockFile, EndTurn> wait_for_turn() const;
 
   template <class Job>
   Task<std::invoke_result_t<Job&>> run_on(loop::Workers& workers, Job job) {
