@@ -27,8 +27,6 @@ constexpr auto holding_a_number = names("minimum", "maximum", "exclusiveMinimum"
                                         "maxLength", "minItems", "maxItems", "minProperties", "maxProperties");
 constexpr auto type_names = names("null", "boolean", "number", "string", "array", "object", "integer");
 
-bool is_among(const auto& choices, std::string_view name) { return std::ranges::find(choices, name) != choices.end(); }
-
 std::vector<Json> one_or_many(Json value) {
   return value.is(Kind::array) ? value.items() : std::vector<Json>(1, value);
 }

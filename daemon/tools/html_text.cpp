@@ -21,7 +21,6 @@ constexpr auto paragraphs = names("p", "title", "blockquote", "table", "dl", "hr
 constexpr auto lines = names("div", "tr", "dt", "dd", "caption", "figcaption", "summary", "address", "fieldset");
 constexpr auto code_spans = names("code", "kbd", "samp", "tt");
 
-bool is_among(const auto& tags, std::string_view tag) { return std::ranges::find(tags, tag) != tags.end(); }
 bool is_heading(std::string_view tag) { return tag.size() == 2 && tag[0] == 'h' && tag[1] >= '1' && tag[1] <= '6'; }
 SUBAGENTD_DEFER(libxml, xmlInitParser);
 SUBAGENTD_DEFER(libxml, htmlCtxtReadIO);
@@ -160,7 +159,10 @@ class Converter {
       --hidden_depth_;
     } else if (tag == "pre" && pre_depth_ > 0) {
       end_pre();
-    } else if (pre_depth_ == 0 && !lay_out(tag)) {
+    } else if (pre_depth_ > 0) {
+      // Some highlighters make each line an element.
+      if (tag == "div" && !out_.text().ends_with('\n') && !is_at_pre_start_) add("\n");
+    } else if (!lay_out(tag)) {
       end_special(tag);
     }
   }

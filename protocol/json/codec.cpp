@@ -62,7 +62,7 @@ bool JsonReader::expect(Json json, Json::Kind kind) {
 
 void JsonReader::refuse_unknown(Json json, std::span<const std::string_view> known) {
   for (const auto& [name, value] : json.members()) {
-    if (value.is_null() || std::ranges::find(known, name) != known.end()) continue;
+    if (value.is_null() || is_among(known, name)) continue;
     path_.push_back(name);
     fail(fmt::format("is not a known field. {}", text::suggest(name, known)));
     path_.pop_back();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <concepts>
 #include <map>
@@ -28,6 +29,10 @@ concept NamedEnum = std::is_enum_v<T> && requires(T value) { names_of(value); };
 template <class... Names>
 constexpr auto names(Names... each) {
   return std::array<std::string_view, sizeof...(Names)>{each...};
+}
+
+constexpr bool is_among(const auto& choices, std::string_view name) {
+  return std::ranges::find(choices, name) != choices.end();
 }
 
 template <NamedEnum T>

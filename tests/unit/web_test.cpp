@@ -113,6 +113,7 @@ TEST_CASE("HTML becomes what a reader would see") {
   CHECK(text_of("<title>T</title><h2>A  <b>b</b></h2><p>c\n d<br>e &amp; &#x4E2D;<p>f") ==
         "T\n\n## A b\n\nc d\ne & 中\n\nf");
   CHECK(text_of("<ul><li>a<ol><li>b<li><p>c</ol><li></ul>d") == "- a\n  1. b\n  2. c\n\nd");
+  CHECK(text_of("<pre><div><div>a</div></div><div>b\n</div><div>c</div></pre>") == "```\na\nb\nc\n```");
   CHECK(text_of("<pre>\n  a &lt; <i>b</i>\n\n</pre>use <code>x</code>") == "```\n  a < b\n\n```\n\nuse `x`");
   CHECK(text_of("<table><tr><th>a<th>b<th>c<tr><td><p>1<td><td>3</table>") == "a | b | c\n1 |  | 3");
   CHECK(text_of("<b>a</b> <i>b</i><img alt=c><img src=d>") == "a b(image: c)");

@@ -51,10 +51,8 @@ std::string uri_of(std::string_view path) {
   return uri;
 }
 
-bool is_image_type(std::string_view type) { return std::ranges::find(image_types, type) != image_types.end(); }
-
 Result<Attachment> read_image(std::string_view uri, std::string_view type, std::string_view data) {
-  if (!is_image_type(type)) {
+  if (!is_among(image_types, type)) {
     return failure(ErrorCode::invalid_params, "An image of type \"{}\" cannot be read. Send one of {}.",
                    text::summary(type, 40), text::join(image_types));
   }
@@ -81,7 +79,8 @@ Result<Attachment> read_attachment(Json block) {
                    "This block of type \"{}\" cannot be read. Send text, an image, or a resource or link with a uri.",
                    text::summary(type, 40));
   }
-  if (source["blob"].exists() && is_image_type(media_type)) return read_image(uri, media_type, source["blob"].string());
+  if (source["blob"].exists() && is_among(image_types, media_type))
+    return read_image(uri, media_type, source["blob"].string());
   Attachment attachment{path_of(uri)};
   if (source["text"].is(Json::Kind::string)) attachment.text = source["text"].string();
   return attachment;

@@ -3,8 +3,6 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
-#include <algorithm>
-
 #include "permission/sensitive_paths.hpp"
 #include "platform/files.hpp"
 #include "platform/locations.hpp"
@@ -33,7 +31,7 @@ class Variables {
 
   Environment make() && {
     std::erase_if(variables_, [](const auto& each) {
-      return permission::is_secret_variable(each.first) || std::ranges::find(dropped, each.first) != dropped.end();
+      return permission::is_secret_variable(each.first) || is_among(dropped, each.first);
     });
     for (const auto name : cache_variables) variables_[std::string(name)] = files::join(caches_, text::lower(name));
     variables_["TMPDIR"] = "/tmp";
