@@ -35,8 +35,12 @@ HttpRequest request_for(const WebSearch& search, std::string_view query) {
 /// The body is never quoted: it may repeat the key.
 Failure refusal(const WebSearch& search, int status) {
   std::string cure;
-  if (status == 429) {
+  if (status == 429 && is_brave(search)) {
     cure = " There were too many searches. Try again later.";
+  } else if (status == 429) {
+    cure =
+        " SearXNG's limiter refuses programs. The user must turn server.limiter off, or add this machine to pass_ip in "
+        "limiter.toml.";
   } else if (is_brave(search) && (status == 401 || status == 403 || status == 422)) {
     cure = fmt::format(" Shorten the query to 50 words, or have the user check the key in {}.", search.api_key_env);
   } else if (status == 403) {

@@ -256,6 +256,8 @@ def test_searxng(world, site):
 
     site.page("/search", status=403)
     assert "search.formats" in search(world)
+    site.page("/search", status=429)
+    assert "server.limiter" in search(world)
     site.page("/search", "<html>")
     assert "not a list of results" in search(world)
 
