@@ -90,17 +90,11 @@ class Collector {
   std::size_t room_ = max_shown_bytes;
 };
 
-/// Not just any `.git`: the sandbox puts an empty one there while a command runs.
-bool is_repository_root(const std::string& folder) {
-  return files::status(folder + "/.git").kind == files::Kind::file ||
-         files::status(folder + "/.git/HEAD").kind == files::Kind::file;
-}
-
 /// The folders above the workspace that are in its repository, outermost first.
 std::vector<std::string> repository_folders_above(const std::string& workspace) {
   std::vector<std::string> above;
-  for (auto folder = workspace; !is_repository_root(folder);) {
-    if (folder == "/") return {};
+  const auto top = locations::repository_top(workspace).value_or(workspace);
+  for (auto folder = workspace; folder != top;) {
     folder = std::string(files::folder_of(folder));
     above.insert(above.begin(), folder);
   }

@@ -106,7 +106,7 @@ Task<CompletePrompt::Reply> Completer::complete(const Scope& scope, mentions::Pa
 Task<> Completer::list_files(const Scope& scope) {
   paths_.clear();
   listed_workspace_ = scope.workspace.root();
-  const auto command = tools::ripgrep({"--files"}, scope.workspace, scope.command_env);
+  const auto command = tools::ripgrep({"--files"}, listed_workspace_, scope.workspace, scope.command_env);
   const auto process = Process::start(command, Process::Errors::apart);
   if (!process) co_return;
   std::stop_source too_slow;

@@ -41,4 +41,16 @@ std::string socket(const Environment& env) {
 
 std::string project_folder(std::string_view workspace) { return files::join(workspace, ".subagentd"); }
 
+std::optional<std::string> repository_top(std::string path) {
+  const auto is_file = [&](const char* name) {
+    return files::status(files::join(path, name)).kind == files::Kind::file;
+  };
+  // Not just any `.git`: the sandbox puts an empty one there while a command runs.
+  while (!is_file(".git") && !is_file(".git/HEAD")) {
+    if (path == "/") return std::nullopt;
+    path = std::string(files::folder_of(path));
+  }
+  return path;
+}
+
 }  // namespace subagentd::locations

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/environment.hpp"
@@ -20,5 +21,8 @@ std::string socket(const Environment& env);
 
 /// A workspace's own settings and agents.
 std::string project_folder(std::string_view workspace);
+
+/// Blocks. The top of the git working tree that `path` is in.
+std::optional<std::string> repository_top(std::string path);
 
 }  // namespace subagentd::locations

@@ -51,7 +51,7 @@ std::vector<Check> try_programs(const std::string& workspace, const Environment&
   auto git = place;
   git.arguments = {"git", "check-ref-format", "refs/heads/main"};
   return {check_of({"ripgrep", "rg", "Without it, agents cannot search.", "13"},
-                   output_of(tools::ripgrep({"needle", "-"}, Workspace(workspace), env), "needle\n"), place),
+                   output_of(tools::ripgrep({"needle", "-"}, workspace, Workspace(workspace), env), "needle\n"), place),
           check_of({"shfmt", "shfmt", "Without it, no command can be judged.", "3.6"},
                    tools::read_syntax("true", workspace, env), place),
           check_of({"git", "git", "Without it, there are no worktrees, and no diff of what commands changed.", "2.38"},

@@ -35,7 +35,7 @@ struct FindFiles final : Call {
 }  // namespace
 
 Tool glob_tool() {
-  return define<FindFiles>("glob", protocol::ToolKind::search, "Finds files by name. Skips what git ignores.");
+  return define<FindFiles>("glob", protocol::ToolKind::search, "Finds files by name. Skips what .gitignore names.");
 }
 
 }  // namespace subagentd::tools

@@ -30,12 +30,16 @@ struct Grep final : Call {
       if (line.ends_with('\r')) line.remove_suffix(1);
       page.add(fmt::format("{}:{}", file, line));
     };
-    const Search search{.arguments = {"--line-number", "--with-filename", "--no-heading", "--crlf", "--max-columns=400",
-                                      "--max-columns-preview", "--regexp", pattern},
-                        .has_lines = true,
-                        .glob = glob,
-                        .if_none = "[No matches.]",
-                        .add = add};
+    // With --crlf, `$` matches in a Windows file too, but a pattern may not name the CR.
+    const bool names_cr = std::ranges::any_of(names("\\r", "\\x0d", "\\x0D", "\r"),
+                                              [&](auto each) { return text::contains(pattern, each); });
+    const Search search{
+        .arguments = {"--line-number", "--with-filename", "--no-heading", names_cr ? "--no-crlf" : "--crlf",
+                      "--max-columns=400", "--max-columns-preview", "--regexp", pattern},
+        .has_lines = true,
+        .glob = glob,
+        .if_none = "[No matches.]",
+        .add = add};
     co_return co_await run_search(search, Page(offset, max_matches), context);
   }
 };
@@ -44,7 +48,7 @@ struct Grep final : Call {
 
 Tool grep_tool() {
   return define<Grep>("grep", protocol::ToolKind::search,
-                      "Searches the text of files, and gives path:line:text. Skips secrets and what git ignores.");
+                      "Searches the text of files, and gives path:line:text. Skips secrets and what .gitignore names.");
 }
 
 }  // namespace subagentd::tools

@@ -4,6 +4,7 @@
 
 #include "base/glob.hpp"
 #include "platform/files.hpp"
+#include "platform/locations.hpp"
 #include "platform/run.hpp"
 #include "protocol/text.hpp"
 #include "tools/limited_process.hpp"
@@ -14,10 +15,38 @@ namespace {
 constexpr std::chrono::seconds time_limit{60};
 constexpr int no_match_code = 1;
 
-LimitedProcess::Options options_for(const Search& search, const Context& context) {
-  auto arguments = search.arguments;
+struct Ending {
+  Process::Exit exit;
+  bool timed_out = false;
+
+  bool found_nothing() const { return exit.code == no_match_code; }
+};
+
+/// Runs ripgrep on the call's place, and hands its output to `take` for as long as that wants more.
+Task<Result<Ending>> scan(std::vector<std::string> arguments, const std::function<bool(std::string_view)>& take,
+                          const Context& context) {
+  static ProcessGate gate(std::max(2U, std::thread::hardware_concurrency()));
   arguments.insert(arguments.end(), {"--threads=1", "--sort=path", "--", context.place.absolute});
-  return {ripgrep(std::move(arguments), context.workspace, context.env), Process::Errors::apart, time_limit};
+  const LimitedProcess::Options options{
+      ripgrep(std::move(arguments), context.place.absolute, context.workspace, context.env), Process::Errors::apart,
+      time_limit};
+  LimitedProcess process(context);
+  const auto started = co_await process.start(gate, options);
+  if (!started) co_return failure(started.error());
+  for (bool wants_more = true; wants_more;) {
+    const auto bytes = co_await process.read();
+    wants_more = !bytes.empty() && take(bytes);
+  }
+  auto exit = co_await process.finish();
+  co_return Ending{std::move(exit), process.timed_out()};
+}
+
+/// As in a virtualenv, or under a home folder whose .gitignore is `*`. Whoever names such a folder means its files.
+Task<bool> ignores_every_file(const Context& context) {
+  const std::function<bool(std::string_view)> drop = [](std::string_view) { return false; };
+  std::vector<std::string> arguments{"--files", "--quiet"};
+  const auto listing = co_await scan(std::move(arguments), drop, context);
+  co_return listing && listing->found_nothing();
 }
 
 /// Not by ripgrep's own --glob, which brings back the ignored files that it matches.
@@ -116,7 +145,8 @@ Task<Result<void>> check_place(const Place& place) {
   co_return failure(ErrorCode::not_found, "There is no file or folder {}.", place.shown);
 }
 
-Result<Outcome> outcome_of(const Search& search, const Page& page, const Process::Exit& exit, bool timed_out) {
+Result<Outcome> outcome_of(const Search& search, const Page& page, const Ending& ending) {
+  const auto& [exit, timed_out] = ending;
   const auto text = page.text(search.if_none);
   if (page.is_full() || exit.code == 0 || exit.code == no_match_code) return Outcome{.output = text};
   const auto complaint = text::trim(exit.errors);
@@ -128,36 +158,41 @@ Result<Outcome> outcome_of(const Search& search, const Page& page, const Process
 
 }  // namespace
 
-Command ripgrep(std::vector<std::string> arguments, const Workspace& workspace, const Environment& env) {
+Command ripgrep(std::vector<std::string> arguments, const std::string& searched, const Workspace& workspace,
+                const Environment& env) {
   // Its complaints would name files that may not be read, and quote lines of ignore files.
-  arguments.insert(arguments.begin(), {"rg", "--no-config", "--null", "--no-require-git", "--glob=!.git", "--hidden",
-                                       "--no-messages", "--no-ignore-messages"});
+  arguments.insert(arguments.begin(), {"rg", "--no-config", "--null", "--glob=!.git", "--hidden", "--no-messages",
+                                       "--no-ignore-messages"});
+  // Not in a repository, where from version 14 on it would bring in the .gitignore files above that.
+  if (!locations::repository_top(searched)) arguments.insert(arguments.begin() + 1, "--no-require-git");
   return {std::move(arguments), workspace.root(), with_system_path_first(env)};
 }
 
 Task<Result<Outcome>> run_search(const Search& search, Page page, const Context& context) {
-  static ProcessGate gate(std::max(2U, std::thread::hardware_concurrency()));
   const auto filter = FileFilter::make(search, context);
   if (!filter) co_return failure(filter.error());
   const auto before = co_await check_place(context.place);
   if (!before) co_return failure(before.error());
 
-  const auto options = options_for(search, context);
-  LimitedProcess process(context);
-  const auto started = co_await process.start(gate, options);
-  if (!started) co_return failure(started.error());
   Results results(search, *filter, context, page);
-  while (!page.is_full()) {
-    const auto bytes = co_await process.read();
-    if (bytes.empty()) break;
+  const std::function<bool(std::string_view)> take = [&](std::string_view bytes) {
     results.add(bytes);
+    return !page.is_full();
+  };
+  auto ending = co_await scan(search.arguments, take, context);
+  bool is_all_ignored = false;
+  if (ending && ending->found_nothing()) is_all_ignored = co_await ignores_every_file(context);
+  if (is_all_ignored) {
+    auto arguments = search.arguments;
+    arguments.emplace_back("--no-ignore-vcs");
+    ending = co_await scan(std::move(arguments), take, context);
   }
-  const auto exit = co_await process.finish();
+  if (!ending) co_return failure(ending.error());
 
   if (context.stop.stop_requested()) co_return failure(ErrorCode::cancelled, "Cancelled.");
   const auto after = co_await check_place(context.place);
   if (!after) co_return failure(after.error());
-  co_return outcome_of(search, page, exit, process.timed_out());
+  co_return outcome_of(search, page, *ending);
 }
 
 }  // namespace subagentd::tools

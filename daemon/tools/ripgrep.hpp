@@ -8,7 +8,8 @@
 namespace subagentd::tools {
 
 /// ripgrep in the workspace, set to see hidden files and not those that git ignores, and to end paths with a NUL.
-Command ripgrep(std::vector<std::string> arguments, const Workspace& workspace, const Environment& env);
+Command ripgrep(std::vector<std::string> arguments, const std::string& searched, const Workspace& workspace,
+                const Environment& env);
 
 /// A search of the call's place by ripgrep, in path order, that leaves out what git ignores and what the
 /// agent may not read.

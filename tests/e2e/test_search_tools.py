@@ -75,3 +75,25 @@ def test_grep_copes_with_binary_special_and_odd_files(world):
     everywhere, binary, pipe = world.use(*[call("grep", pattern="needle", path=at) for at in (".", "a.bin", "pipe")])
     assert everywhere.startswith(f"b.late:1:needle\nb.late{notice}c\nd:1:needle\ne.utf16:1:needle 中\nf.long:1:needlex")
     assert len(everywhere) < 1000 and binary == f"a.bin{notice}" and pipe.startswith("Error: ")
+
+
+def test_a_gitignore_above_the_repository_hides_nothing(world):
+    world.write(world.root / ".gitignore", "*.txt\n")
+    world.commit(**{"a.txt": "needle\n", "b.md": "needle\n"})
+    assert world.use(call("grep", pattern="needle")) == ["a.txt:1:needle\nb.md:1:needle\n"]
+
+
+def test_a_folder_in_which_all_is_ignored_is_searched_when_it_is_named(world):
+    world.commit(**{".venv/.gitignore": "*\n", ".venv/lib/a.py": "needle\n", ".venv/.env": "needle\n", "b": ""})
+    assert world.use(
+        call("grep", pattern="needle"),
+        call("grep", pattern="needle", path=".venv"),
+        call("glob", pattern="*", path=".venv/lib"),
+    ) == ["[No matches.]", ".venv/lib/a.py:1:needle\n", ".venv/lib/a.py\n"]
+
+
+@pytest.mark.parametrize("pattern", [r"\r$", r"\x0D", "\r"])
+def test_grep_finds_windows_line_ends(world, pattern):
+    world.write("unix", "a\n")
+    world.write("windows", "a\r\n")
+    assert world.use(call("grep", pattern=pattern)) == ["windows:1:a\n"]
