@@ -30,6 +30,12 @@ bool CallPlan::may_change_files() const {
          !std::ranges::all_of(invocations, &permission::Invocation::harmless);
 }
 
+bool CallPlan::runs(std::string_view program) const {
+  return std::ranges::any_of(invocations, [&](const permission::Invocation& each) {
+    return !each.words.empty() && files::name_of(each.words[0].text) == program;
+  });
+}
+
 protocol::ApprovalRequested CallPlan::approval_request() const {
   protocol::ApprovalRequested request{.tool = std::string(tool->spec.name),
                                       .title = call->title(place.value_or(Place())),

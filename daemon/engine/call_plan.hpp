@@ -30,6 +30,7 @@ struct CallPlan {
   bool is_sandboxed() const { return !no_sandbox && call->escape() != permission::Escape::whole; }
   /// Whether it might change a file.
   bool may_change_files() const;
+  bool runs(std::string_view program) const;
 
   /// What the user would be shown, less what only a running turn knows.
   protocol::ApprovalRequested approval_request() const;

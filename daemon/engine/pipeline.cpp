@@ -128,6 +128,7 @@ class Pipeline {
   Task<Result<void>> prepare() {
     const auto kind = plan_.tool->kind;
     if (plan_.is_command) context_.sandbox = Authority::of(turn_).confinement(plan_);
+    context_.runs_git = plan_.runs("git");
     if (context_.sandbox) context_.sandbox->unsaved = turn_.services.unsaved.within(workspace_.root());
     if (kind != ToolKind::read)
       context_.spill_file = files::join(turn_.services.data.output_of(turn_.tree->id()), written_.id + ".txt");

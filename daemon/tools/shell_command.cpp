@@ -1,6 +1,5 @@
 #include "tools/shell_command.hpp"
 
-#include <algorithm>
 #include <charconv>
 
 #include "base/sync.hpp"
@@ -17,12 +16,6 @@ constexpr std::chrono::seconds parse_time_limit{10};
 /// With these, bash would run something other than the line that was judged.
 constexpr auto shell_settings = names("BASH_ENV", "ENV", "CDPATH", "SHELLOPTS", "BASHOPTS", "POSIXLY_CORRECT");
 
-/// However it is quoted, and through any expansion.
-bool may_name_git(std::string line) {
-  std::erase_if(line, [](char each) { return std::string_view("\\\n\"'").find(each) != std::string_view::npos; });
-  return line.find("git") != std::string::npos || line.find_first_of("$`{") != std::string::npos;
-}
-
 /// A clone can hold a bare repository whose settings make `cd there && git log` run a program.
 void refuse_stray_repositories(protocol::Variables& variables) {
   auto& count = variables["GIT_CONFIG_COUNT"];
@@ -33,14 +26,13 @@ void refuse_stray_repositories(protocol::Variables& variables) {
   count = std::to_string(next + 1);
 }
 
-Environment variables_for(const std::string& line, const Environment& env) {
-  auto variables = env.variables();
+Environment variables_for(const Context& context) {
+  auto variables = context.env.variables();
   std::erase_if(variables, [](const auto& each) {
-    return each.first.starts_with("BASH_FUNC_") ||
-           std::ranges::find(shell_settings, each.first) != shell_settings.end();
+    return each.first.starts_with("BASH_FUNC_") || is_among(shell_settings, each.first);
   });
-  // Not for every line, since many a test suite works in bare repositories.
-  if (may_name_git(line)) refuse_stray_repositories(variables);
+  // Not for every line, since test suites and package managers work in bare repositories.
+  if (context.runs_git) refuse_stray_repositories(variables);
   return Environment(std::move(variables));
 }
 
@@ -69,7 +61,7 @@ Result<std::string> read_syntax(std::string_view line, const std::string& worksp
 Task<Result<keeper::Order>> shell_command(std::string line, const Context& context) {
   // The first look at a large workspace takes a while, so it has threads that the file tools do not wait for.
   static loop::Workers workers(2);
-  auto env = variables_for(line, context.env);
+  auto env = variables_for(context);
   // Debian's bash reads ~/.bashrc if it believes that sshd started it.
   Command command{{"bash", "--norc", "-c", "--", std::move(line)}, context.workspace.root(), std::move(env)};
   if (!context.sandbox) co_return keeper::Order{std::move(command)};

@@ -98,6 +98,7 @@ struct Context {
   permission::ReadFilter may_read;
   /// For commands. Absent if it was decided that this one runs outside the sandbox.
   std::optional<permission::Confinement> sandbox;
+  bool runs_git = false;  ///< Whether the line itself does, as it was judged.
 };
 
 /// One call of a tool, with its arguments read. The engine describes it, decides, asks if need be, and only then runs

@@ -24,6 +24,14 @@ Environment environment_for_git(const Environment& env) {
 
 Git::Git(std::string folder, const Environment& env) : folder_(std::move(folder)), env_(environment_for_git(env)) {}
 
+Git Git::with_index(std::string file) const {
+  auto variables = env_.variables();
+  variables.insert_or_assign("GIT_INDEX_FILE", std::move(file));
+  auto other = *this;
+  other.env_ = Environment(std::move(variables));
+  return other;
+}
+
 Result<std::string> Git::run(std::vector<std::string> arguments, std::string_view input) const {
   const auto verb = arguments.at(0);
   // Empty, not "false", which git before 2.36 takes for the name of a program.
@@ -57,7 +65,9 @@ Result<Repository> Git::locate() const {
       files::status(files::join(found.top, found.prefix)).stamp.inode != files::status(folder_).stamp.inode) {
     return failure(ErrorCode::bad_workspace, "{} is not in the working tree of its git repository.", folder_);
   }
-  if (!found.prefix.empty() && !run({"check-ignore", "."}).value_or("").empty()) {
+  // Not as ".", which becomes "folder/", and so matches "folder/*" and the blank line of a CRLF file.
+  const auto from_top = "./" + found.prefix.substr(0, found.prefix.size() - 1);
+  if (!found.prefix.empty() && !Git(found.top, env_).run({"check-ignore", from_top}).value_or("").empty()) {
     return failure(ErrorCode::bad_workspace, "The git repository at {} ignores {}. Run git init there.", found.top,
                    folder_);
   }

@@ -23,6 +23,7 @@ struct Repository {
 class Git {
  public:
   Git(std::string folder, const Environment& env);
+  Git with_index(std::string file) const;
 
   /// Its output. An exit code of 1, git's way to say "none", is no failure.
   Result<std::string> run(std::vector<std::string> arguments, std::string_view input = {}) const;

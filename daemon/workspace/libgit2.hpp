@@ -9,13 +9,9 @@ namespace subagentd {
 SUBAGENTD_DEFER(libgit2, git_diff_buffers);
 SUBAGENTD_DEFER(libgit2, git_diff_options_init);
 SUBAGENTD_DEFER(libgit2, git_error_last);
-SUBAGENTD_DEFER(libgit2, git_index_add);
-SUBAGENTD_DEFER(libgit2, git_index_entrycount);
 SUBAGENTD_DEFER(libgit2, git_index_free);
-SUBAGENTD_DEFER(libgit2, git_index_get_byindex);
 SUBAGENTD_DEFER(libgit2, git_index_get_bypath);
 SUBAGENTD_DEFER(libgit2, git_index_open);
-SUBAGENTD_DEFER(libgit2, git_index_write);
 SUBAGENTD_DEFER(libgit2, git_libgit2_init);
 SUBAGENTD_DEFER(libgit2, git_merge_file);
 SUBAGENTD_DEFER(libgit2, git_merge_file_result_free);

@@ -20,6 +20,18 @@ constexpr std::size_t max_large_bytes = 1 << 30;
 constexpr std::size_t max_git_file_bytes = 16 << 20;
 constexpr const char* inherited_settings = R"(^(core\.(autocrlf|eol|filemode|excludesfile)|user\.(name|email))$)";
 
+/// What builds and tests write. A worktree makes its own: the workspace's are read-only there, and name its paths.
+constexpr auto output_folders =
+    names("build", "_build", ".build", "builddir", "target", "dist", "dist-newstyle", "out", "obj", "coverage", ".next",
+          ".nuxt", ".svelte-kit", ".turbo", ".gradle", ".zig-cache", "zig-out", "__pycache__", ".pytest_cache",
+          ".mypy_cache", ".ruff_cache", ".tox");
+
+bool is_build_output(const std::string& path) {
+  if (files::status(path).kind != files::Kind::folder) return false;
+  return is_among(output_folders, files::name_of(path)) ||
+         files::status(files::join(path, "CMakeCache.txt")).kind == files::Kind::file;
+}
+
 /// If this fails, so does the write that follows, and says why.
 void make_parents(const std::string& path) {
   std::error_code ignored;
@@ -141,6 +153,9 @@ Result<void> copy_repository(const Git& from, const Git& to, const std::string& 
     if (content.empty()) continue;
     if (auto written = put(files::join(git_folder, name), {content}); !written) return written;
   }
+  // So that the sandbox has a place to give Git LFS.
+  if (files::status(files::join(source->common, "lfs")).kind == files::Kind::folder)
+    make_parents(git_folder + "/lfs/.");
   return copy_settings(from, to).and_then([&] { return copy_index(from, to); });
 }
 
@@ -212,6 +227,7 @@ Result<void> Worktree::fill(const Snapshots& source, const std::string& prefix) 
     const auto slash = path.rfind('/');
     if (slash != std::string::npos && manifest->ignores(std::string_view(path).substr(0, slash))) continue;
     const FileVersion link{files::join(source.workspace_, path), FileVersion::Kind::link};
+    if (is_build_output(link.content)) continue;
     if (auto linked = put(files::join(folder_, path), link); !linked) return linked;
   }
   return narrow(*manifest, prefix).save(*snapshot_folder);

@@ -3,6 +3,7 @@ import re
 import threading
 from pathlib import Path
 
+import pytest
 from support.model import HANG, Stream, call, chunk, task
 
 LINES = "".join(f"line {number}\n" for number in range(40))
@@ -178,6 +179,21 @@ def test_cancelled_work_stays_in_its_worktree_and_merges_when_it_is_finished(wor
 def test_where_no_worktree_can_be_made_nothing_runs(world, model):
     (report,) = world.use(isolated("job"), mode="edit")
     assert "failed. No worktree could be made" in report and "git" in report and not model.to("job")
+
+
+@pytest.mark.parametrize("ignore, works", [("*.o\r\n\r\n", True), ("part/*\n!part/a\n", True), ("part/\n", False)])
+def test_a_new_subfolder_can_be_isolated_unless_git_ignores_it(world, model, ignore, works):
+    world.commit(**{".gitignore": ignore})
+    world.workspace = world.write("part/a", "a\n").parent
+    model.on("job", "ok")
+    (report,) = world.use(isolated("job"), mode="edit")
+    assert bool(model.to("job")) == works == ("Run git init" not in report)
+
+
+def test_a_diff_may_be_of_paths_only(world):
+    world.use(write("a", "x\n"), mode="edit")
+    listed = world.connect().call("session/diff", sessionId=world.result["sessionId"], pathsOnly=True)
+    assert listed == {"files": [{"path": "a", "diff": "", "journalled": True}]}
 
 
 def write(path, content):

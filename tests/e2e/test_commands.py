@@ -166,6 +166,13 @@ def test_the_shell_runs_only_the_line_that_it_was_given(world):
     assert listed == "start.sh\nstray\n" and "cannot use bare repository" in logged
 
 
+def test_a_program_that_a_line_starts_may_work_in_a_bare_repository(world):
+    world.settings("permission: {bash: allow}")
+    world.git("init", "--bare", "mirror")
+    world.write("check.sh", "cd mirror && git rev-parse --is-bare-repository")
+    assert world.use(call("bash", command="sh check.sh github.com; echo $?")) == ["true\n0\n"]
+
+
 def test_long_output_keeps_its_ends_and_the_rest_can_be_read(world, model):
     world.settings("permission: {bash: allow}")
 

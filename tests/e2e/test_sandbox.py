@@ -102,9 +102,13 @@ def git(world, *arguments):
 
 
 def make_repository(world):
+    git(world, "init", "-q")
+    commit_all(world)
+
+
+def commit_all(world):
     world.write(world.home / ".gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n")
     world.write("a.txt", "a\n")
-    git(world, "init", "-q")
     git(world, "add", "-A")
     git(world, "commit", "-qm", "first")
 
@@ -297,13 +301,64 @@ def test_git_commit_takes_one_approval(world, bash, approved):
     assert git(world, "log", "--format=%s") == "second\nfirst\n" and git(world, "status", "--short") == ""
 
 
-def test_git_does_not_take_a_hidden_file_for_changed(world, bash):
+@pytest.mark.parametrize("kind", ["plain", "split", "sparse", "sha256", "subfolder"])
+def test_git_does_not_take_a_hidden_file_for_changed(world, bash, kind):
+    if kind == "subfolder":
+        world.workspace = world.home / "repository"
+        world.write("part/a.txt", "")
+        git(world, "init", "-q")
+        world.workspace /= "part"
+    else:
+        git(world, "init", "-q", f"--object-format={'sha256' if kind == 'sha256' else 'sha1'}")
     world.write("app/.npmrc", SECRET)
-    make_repository(world)
+    commit_all(world)
+    if kind == "split":
+        git(world, "config", "core.splitIndex", "true")
+        git(world, "update-index", "--split-index")
+    if kind == "sparse":
+        git(world, "sparse-checkout", "set", "--cone", "--sparse-index", "app")
     assert bash("echo b >a.txt; git status --short; cat app/.npmrc") == f" M a.txt\n{HIDDEN}"
     git(world, "commit", "-qam", "second")
     assert bash("git diff HEAD; git status --short") == "[Exit code 0, no output.]"
     assert git(world, "ls-files", "-v") == "H a.txt\nH app/.npmrc\n"
+
+
+def test_no_filter_of_gits_runs_outside_the_sandbox_to_hide_a_file(world, bash):
+    world.write(".npmrc", SECRET)
+    os.utime(world.write("racy", "x"), (2**32 - 9, 2**32 - 9))
+    world.write(".gitattributes", "* filter=spy\n")
+    make_repository(world)
+    git(world, "config", "filter.spy.clean", f"touch {world.root}/ran; cat")
+    assert bash("git status --short 2>/dev/null") == "[Exit code 0, no output.]"
+    assert not (world.root / "ran").exists()
+
+
+def test_git_status_works_with_lfs_here_and_in_a_worktree(world, model, bash):
+    git(world, "init", "-q")
+    git(world, "lfs", "install")
+    git(world, "lfs", "track", "*.bin")
+    for name in ("same.bin", "changed.bin"):
+        world.write(name, name)
+    commit_all(world)
+    stored = sorted((world.workspace / ".git/lfs").rglob("*"))
+    look = "touch same.bin; echo more >>changed.bin; git status --short"
+    model.on("work apart", call("bash", command=look), "done")
+    world.use(task("work apart", isolation="worktree"), mode="auto")
+    assert bash(look) == model.to("work apart")[-1].results[0] == " M changed.bin\n"
+    assert sorted((world.workspace / ".git/lfs").rglob("*")) == stored
+
+
+def test_a_worktree_builds_in_folders_of_its_own_and_shares_dependencies(world, model):
+    world.write(".gitignore", "build/\nrelease/\nnode_modules/\n")
+    make_repository(world)
+    for path in ("build/old", "release/CMakeCache.txt", "node_modules/old"):
+        world.write(path, "")
+    build = "mkdir -p build release && touch build/new release/new && ls build node_modules; git status --short"
+    model.on("work apart", call("bash", command=build), call("bash", command="touch node_modules/new"), "done")
+    world.use(task("work apart", isolation="worktree"), mode="auto")
+    built, refused = model.to("work apart")[-1].results
+    assert built == "build:\nnew\n\nnode_modules:\nold\n" and "remove the link" in refused
+    assert not list(world.workspace.rglob("new"))
 
 
 def test_read_only_mode_writes_nothing(world):

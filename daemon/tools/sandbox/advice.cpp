@@ -44,7 +44,12 @@ std::string sandbox_advice(std::string_view output, bool failed, const permissio
   }
   if (!shows(file_signs) && !(failed && shows(weak_file_signs))) return {};
   if (!bounds.may_write_workspace) return "[The sandbox lets this command write only to /tmp: it counts as read-only.]";
-  return "[The sandbox may have stopped this. It lets a command write only to /tmp and the workspace, less .git and "
+  // Outside the sandbox, a command would write through such a link.
+  const std::string in_worktree = bounds.origin.empty() ? ""
+                                                        : "[In this worktree, what git ignores is a read-only link to "
+                                                          "the original. To write there, remove the link first.]\n";
+  return in_worktree +
+         "[The sandbox may have stopped this. It lets a command write only to /tmp and the workspace, less .git and "
          "agents' and editors' settings, and hides secrets and sockets. If the command needs more, run it again with "
          "escape: \"whole\".]" +
          about_unsaved(bounds.unsaved);

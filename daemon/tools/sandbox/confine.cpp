@@ -29,18 +29,22 @@ std::optional<std::string> git_pointer(const std::string& folder, std::string_vi
   return target;
 }
 
-void add_repository(View& view, const std::string& workspace, const Findings& found, const std::string& own_folder) {
+void add_repository(View& view, const Git& git, const Findings& found, const std::string& own_folder) {
+  const auto top = locations::repository_top(git.folder());
+  if (!top) return;
   // A worktree or a submodule has its repository elsewhere.
-  const auto elsewhere = git_pointer(workspace, ".git", "gitdir:");
+  const auto elsewhere = git_pointer(*top, ".git", "gitdir:");
+  const auto own = elsewhere.value_or(files::join(*top, ".git"));
+  const auto common = git_pointer(own, "commondir", "").value_or(own);
   if (elsewhere) {
-    view.reveal(*elsewhere);
-    if (const auto common = git_pointer(*elsewhere, "commondir", "")) view.reveal(*common);
+    view.reveal(own);
+    view.reveal(common);
   }
+  // Git LFS stores a file in order to tell whether it has changed, so even `git status` writes here.
+  view.replace(resolved(files::join(common, "lfs")));
   // A tracked file that is hidden would seem to have been changed.
-  const auto index = resolved(files::join(elsewhere.value_or(files::join(workspace, ".git")), "index"));
-  if (const auto copy = index_assuming_unchanged(index, workspace, found.refused, own_folder)) {
-    view.substitute(index, *copy);
-  }
+  const auto index = resolved(files::join(own, "index"));
+  if (const auto copy = index_assuming_unchanged(git, index, found.refused, own_folder)) view.substitute(index, *copy);
 }
 
 void add_toolchains(View& view, const Environment& env) {
@@ -118,7 +122,7 @@ Result<View> view_for(const Command& command, const permission::Confinement& bou
   const auto found = survey(workspace, may_read);
   if (!found) return failure(found.error());
   add_findings(view, *found);
-  add_repository(view, workspace, *found, resolved(bounds.cache_folder));
+  add_repository(view, Git(workspace, command.env), *found, resolved(bounds.cache_folder));
   return view;
 }
 
