@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -15,6 +16,7 @@
 #include "platform/files.hpp"
 #include "platform/placeholders.hpp"
 #include "platform/sandbox_filter.hpp"
+#include "platform/socket.hpp"
 
 namespace subagentd::keeper {
 namespace {
@@ -102,11 +104,14 @@ class Keeper {
   int exits_ = 0;
 };
 
-Result<int> run(std::vector<Fd>& descriptors) {
+Order read_order(const Fd& file) {
   std::string bytes;
-  while (files::read_some(descriptors[order_slot], bytes, 16 << 10).value_or(0) > 0) continue;
-  auto [command, preparation] = decode(bytes);
+  while (files::read_some(file, bytes, 16 << 10).value_or(0) > 0) continue;
+  return decode(bytes);
+}
 
+Result<int> run(Order order, std::vector<Fd>& descriptors) {
+  auto& [command, preparation] = order;
   const auto placeholders = Placeholders::hold(command.folder, std::move(preparation.placeholders));
   if (!placeholders) return failure(placeholders.error());
   if (preparation.shut_out_abstract_sockets) {
@@ -128,33 +133,46 @@ void report(const std::vector<Fd>& descriptors, const Result<int>& outcome) {
   std::ignore = write(descriptors[line_slot].get(), &status, sizeof status);
 }
 
-[[noreturn]] void keep(std::vector<Fd> descriptors) {
+bool is_order(const std::vector<Fd>& descriptors) { return descriptors.size() >= first_attachment_slot; }
+
+bool has_children() { return waitpid(-1, nullptr, WNOHANG) >= 0; }
+
+/// Runs one command after another, for as long as they come and none leaves its mark on this process.
+[[noreturn]] void keep(std::vector<Fd> descriptors, const Fd& nursery) {
   dup2(STDOUT_FILENO, STDIN_FILENO);
   std::ignore = std::signal(SIGCHLD, SIG_DFL);
   prctl(PR_SET_CHILD_SUBREAPER, 1);
-  report(descriptors, run(descriptors));
+  while (is_order(descriptors)) {
+    auto order = read_order(descriptors[order_slot]);
+    const bool restricts_keeper = order.preparation.shut_out_abstract_sockets;
+    const auto outcome = run(std::move(order), descriptors);
+    const bool is_free = !restricts_keeper && !has_children() && send(nursery.get(), "", 1, MSG_NOSIGNAL) == 1;
+    report(descriptors, outcome);
+    descriptors.clear();
+    if (is_free) descriptors = receive_descriptors(nursery.get());
+  }
   _exit(0);
 }
 
-/// A keeper is forked before its order comes, so that no command waits for that. False once no more orders will come.
-bool hand_next_order_to_spare() {
-  auto taken = Pipe::open();
-  const auto pid = taken ? fork() : -1;
-  if (pid > 0) {
-    taken->write_end = Fd();
-    char is_last = 0;
-    return read(taken->read_end.get(), &is_last, 1) == 0;
-  }
-  const auto trouble = system_failure("start", "a process");
-  auto descriptors = receive_descriptors(STDIN_FILENO);
-  const bool is_order = descriptors.size() >= first_attachment_slot;
+/// Only if it has said that it is free.
+bool pass_to_keeper(const Fd& keeper, const std::vector<Fd>& descriptors) {
+  std::vector<int> numbers;
+  for (const auto& each : descriptors) numbers.push_back(each.get());
+  char is_free = 0;
+  return keeper && recv(keeper.get(), &is_free, 1, MSG_DONTWAIT) == 1 && send_descriptors(keeper, numbers);
+}
+
+/// Gives the socket on which it takes further orders.
+Fd start_keeper(std::vector<Fd> descriptors) {
+  auto ends = connected_pair();
+  const auto pid = ends ? fork() : -1;
+  if (pid > 0) return std::move(ends->first);
   if (pid < 0) {
-    if (is_order) report(descriptors, trouble);
-    return is_order;
+    report(descriptors, system_failure("start", "a process"));
+    return {};
   }
-  if (!is_order) _exit(write(taken->write_end.get(), "!", 1) == 1 ? 0 : 1);
-  *taken = Pipe();
-  keep(std::move(descriptors));
+  ends->first = Fd();
+  keep(std::move(descriptors), ends->second);
 }
 
 }  // namespace
@@ -166,8 +184,13 @@ int serve() {
   sigfillset(&signals);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   std::ignore = std::signal(SIGCHLD, SIG_IGN);  // Keepers need no reaping.
-  while (hand_next_order_to_spare()) continue;
-  return 0;
+  for (Fd latest;;) {
+    auto descriptors = receive_descriptors(STDIN_FILENO);
+    if (!is_order(descriptors)) return 0;
+    if (pass_to_keeper(latest, descriptors)) continue;
+    latest = Fd();  // Before the fork, or the new keeper would hold it open. Its own keeper then leaves when done.
+    latest = start_keeper(std::move(descriptors));
+  }
 }
 
 }  // namespace subagentd::keeper

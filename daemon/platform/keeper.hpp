@@ -5,8 +5,8 @@
 /// Every command has a keeper: a process that starts it, inherits whatever detaches itself from it, and ends all of
 /// that when the command exits or its line to us closes. The kernel closes the line however we die.
 ///
-/// A keeper is forked, in well under a millisecond, from one small copy of this program that is started with the first
-/// command and leaves when we do. To fork the daemon itself would take longer the more it holds.
+/// Keepers are forked from one small copy of this program that is started with the first command and leaves when we do.
+/// To fork the daemon itself would take longer the more it holds. The latest keeper stays for the next command.
 namespace subagentd::keeper {
 
 /// Starts a command, and gives the line to its keeper. Shut that down to end the command. It becomes readable once

@@ -12,6 +12,9 @@ namespace {
 
 constexpr std::size_t max_socket_table_bytes = 64 << 20;
 constexpr std::chrono::seconds probe_time_limit{20};
+constexpr std::array device_links{std::pair("urandom", "/dev/random"), std::pair("/proc/self/fd", "/dev/fd"),
+                                  std::pair("fd/0", "/dev/stdin"), std::pair("fd/1", "/dev/stdout"),
+                                  std::pair("fd/2", "/dev/stderr")};
 
 /// The paths that sockets are bound to now. A read-only mount does not stop a connection.
 std::set<std::string> bound_sockets() {
@@ -60,14 +63,15 @@ View view_of_machine(const Environment& env) {
   }
   // Some systems keep these under /run.
   for (const auto* path : {"/etc/resolv.conf", "/run/current-system"}) view.show(path);
-  // Root owns these, and so needs no privilege to read them.
-  for (const auto* path : {"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/ssl/private", "/etc/ssh"}) {
-    if (geteuid() == 0) view.hide(files::resolve(path).value_or(path));
+  // Root owns these, and so needs no privilege to read them. Nor do the members of some groups.
+  for (const auto* path : {"/etc/shadow", "/etc/shadow-", "/etc/gshadow", "/etc/gshadow-", "/etc/ssl/private"}) {
+    if (access(path, R_OK) == 0 || access(path, X_OK) == 0) view.hide(files::resolve(path).value_or(path));
   }
+  if (geteuid() == 0) view.hide(files::resolve("/etc/ssh").value_or("/etc/ssh"));
   return view;
 }
 
-keeper::Order confine(const Command& command, View::Mounts mounts, Network network) {
+keeper::Order confine(const Command& command, View::Mounts mounts, Network network, Fittings fittings) {
   const bool shared = network == Network::shared;
   const bool by_landlock = shared && can_shut_out_abstract_sockets();
 
@@ -79,7 +83,12 @@ keeper::Order confine(const Command& command, View::Mounts mounts, Network netwo
   add({"--unshare-all", "--die-with-parent", "--cap-drop", "ALL", "--seccomp", "4", "--ro-bind", "/", "/"});
   if (shared) add({"--share-net"});
   // Before the rest, for a workspace in /dev/shm.
-  add({"--dev", "/dev", "--proc", "/proc"});
+  add({fittings == Fittings::usual ? "--dev" : "--tmpfs", "/dev", "--proc", "/proc"});
+  if (fittings == Fittings::bare) {
+    add({"--as-pid-1"});
+    for (const auto* path : {"/dev/null", "/dev/zero", "/dev/urandom"}) add({"--dev-bind", path, path});
+    for (const auto& [target, path] : device_links) add({"--symlink", target, path});
+  }
   for (const auto& argument : mounts.arguments) add({argument});
   add({"--chdir", command.folder});
   for (const auto& [name, value] : command.env.variables()) {
@@ -95,7 +104,7 @@ keeper::Order confine(const Command& command, View::Mounts mounts, Network netwo
 }
 
 Task<Result<void>> probe() {
-  const auto order = confine({{"/bin/sh", "-c", ":"}, "/", {}}, {}, Network::none);
+  const auto order = confine({{"/bin/sh", "-c", ":"}, "/", {}}, {}, Network::none, Fittings::usual);
   const auto process = Process::start(order.command, Process::Errors::apart, Fd(), order.preparation);
   if (!process && process.error().code == ErrorCode::not_found) {
     co_return failure(ErrorCode::not_found,

@@ -123,7 +123,7 @@ class View::Renderer {
   }
 
   const std::string& stand_in_file_;
-  std::map<std::string, Kind, std::less<>> mounted_;
+  std::map<std::string, Kind, std::less<>> mounted_{{"/dev", Kind::replaced}};  ///< Every sandbox has its own.
   std::set<std::string> pinned_;
   std::set<std::string> placeholders_;
   std::vector<std::string> arguments_;

@@ -123,6 +123,17 @@ def test_no_process_outlives_the_daemon(world, bash, how):
     assert all(map(has_exited, [daemon, nursery, *keepers])) and lifeline.is_dropped()
 
 
+def test_a_keeper_serves_one_command_after_another_unless_it_is_busy_or_lost(world, bash):
+    bash("true")
+    (nursery,) = children_of(world.daemon_pid())
+    (keeper,) = children_of(nursery)
+    assert bash("sleep 97 & echo left") == "left\n" and children_of(nursery) == [keeper]
+    os.kill(keeper, signal.SIGKILL)
+    assert has_exited(keeper) and bash("echo next") == "next\n"
+    bash.job("sleep 97")
+    assert bash("echo beside") == "beside\n" and len(children_of(nursery)) == 2
+
+
 def test_commands_still_start_after_their_helper_was_killed(world, bash):
     bash("true")
     (nursery,) = children_of(world.daemon_pid())

@@ -6,6 +6,7 @@ import shutil
 import socket
 import struct
 import subprocess
+import tempfile
 
 import pytest
 from support.model import KEY, call, task
@@ -359,6 +360,19 @@ def test_a_worktree_builds_in_folders_of_its_own_and_shares_dependencies(world, 
     built, refused = model.to("work apart")[-1].results
     assert built == "build:\nnew\n\nnode_modules:\nold\n" and "remove the link" in refused
     assert not list(world.workspace.rglob("new"))
+
+
+def test_a_harmless_line_has_the_devices_that_it_may_need(world):
+    world.settings("permission: {bash: allow, read: {'/dev/**': allow, '/proc/**': allow}}")
+    line = "head -qc 2 /dev/zero /dev/random /dev/urandom /dev/null | wc -c >/dev/stderr; cat /dev/stdin <(echo a)"
+    assert world.use(call("bash", command=line), mode="read-only") == ["6\na\n"]
+
+
+def test_the_workspace_may_be_in_shared_memory(world, model):
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        model.on("go", call("bash", command="touch a"), call("bash", command="ls"), "done")
+        world.connect().call("session/run", workspace=folder, prompt="go", mode="auto")
+        assert model.to("go")[-1].results[-1] == "a\n"
 
 
 def test_read_only_mode_writes_nothing(world):

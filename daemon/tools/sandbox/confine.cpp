@@ -153,7 +153,9 @@ Result<keeper::Order> confine(Command command, const permission::Confinement& bo
   if (bounds.may_write_workspace) view->allow_writing(caches);
   command.env = sandbox_variables(command.env, caches, bounds.may_use_network);
   const auto network = bounds.may_use_network ? sandbox::Network::shared : sandbox::Network::none;
-  auto order = sandbox::confine(command, view->mounts(stand_in), network);
+  // What may not write is known to be harmless, and none of those programs needs more.
+  const auto fittings = bounds.may_write_workspace ? sandbox::Fittings::usual : sandbox::Fittings::bare;
+  auto order = sandbox::confine(command, view->mounts(stand_in), network, fittings);
   order.preparation.placeholders.shelf = shelf;
   return order;
 }
