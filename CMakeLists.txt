@@ -8,8 +8,6 @@ set(SUBAGENTD_SANITIZE "" CACHE STRING "Sanitizers to build with, such as addres
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
-# Most of the program's memory is its own code, and little of its time is: see optimise_for_speed.
-set(CMAKE_CXX_FLAGS_RELEASE "-Os -DNDEBUG -ffunction-sections -fdata-sections")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -18,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Designated initialisers leave optional fields out on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wno-missing-field-initializers -fstack-protector-strong)
-add_link_options(LINKER:--as-needed,--gc-sections)
+add_link_options(LINKER:--as-needed)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   # False alarms inside std::string and std::optional: GCC bugs 105329 and 80635.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
@@ -48,6 +46,7 @@ add_library(asio INTERFACE)
 target_include_directories(asio SYSTEM INTERFACE "${ASIO_INCLUDE_DIR}")
 target_link_libraries(asio INTERFACE Threads::Threads)
 
+include(cmake/Optimisation.cmake)
 include(cmake/CxxLibraries.cmake)
 include(cmake/DeferredLibraries.cmake)
 include(cmake/EmbedAgents.cmake)

@@ -16,10 +16,3 @@ function(add_layer name folder)
     target_precompile_headers(${name} REUSE_FROM protocol)
   endif()
 endfunction()
-
-# optimise_for_speed(SOURCE...)
-#
-# For the few files that go through text byte by byte. The rest of a release is optimised for size.
-function(optimise_for_speed)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2> SKIP_PRECOMPILE_HEADERS ON)
-endfunction()

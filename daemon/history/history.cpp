@@ -93,9 +93,10 @@ Task<Result<PruneSessions::Reply>> History::handle(PruneSessions request, std::s
 }
 
 Task<Result<Gate::Permit>> History::enter_digested(std::stop_token stop) {
+  const auto digest = [](sqlite::Database& database) { return history::digest_some(database); };
   auto entered = co_await long_jobs_.enter(stop);
   while (!stop.stop_requested()) {
-    const auto more = co_await store_.write(history::digest_some);
+    const auto more = co_await store_.write(digest);
     if (!more) co_return failure(more.error());
     if (!*more) co_return std::move(entered);
   }

@@ -1,6 +1,7 @@
 #include "platform/this_process.hpp"
 
 #include <fcntl.h>
+#include <malloc.h>
 #include <sys/signalfd.h>
 
 #include <csignal>
@@ -49,6 +50,8 @@ Fd catch_stop_signals() {
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   return Fd(signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
 }
+
+void release_free_memory() { malloc_trim(0); }
 
 void close_output() {
   const Fd nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));

@@ -20,6 +20,8 @@ std::int64_t built_ms();
 /// From now on SIGINT, SIGTERM and SIGHUP only make this descriptor readable. Call it before any thread starts.
 Fd catch_stop_signals();
 
+void release_free_memory();
+
 /// Lets go of whoever started us and reads our output.
 void close_output();
 

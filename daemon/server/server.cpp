@@ -22,6 +22,8 @@ constexpr std::size_t max_clients = 512;
 constexpr std::size_t max_remembered_envs = 1024;
 /// How long clients have to take their last replies when the daemon stops.
 constexpr std::chrono::seconds parting_time{2};
+/// After this long with no event, what a burst of subagents took goes back to the system.
+constexpr std::chrono::seconds quiet_time{1};
 
 /// One client: its peer, and the methods of the dialect that it speaks.
 class Connection {
@@ -121,6 +123,8 @@ class Server final : public Daemon, public StandaloneServer {
  private:
   void start() {
     engine_.start();
+    engine_.forest().commit_listeners().emplace_back(
+        [this] { quiet_.start(quiet_time, this_process::release_free_memory); });
     tasks_.start(history_.keep_up(env_, stop_.get_token()));
   }
 
@@ -176,6 +180,7 @@ class Server final : public Daemon, public StandaloneServer {
   std::int64_t built_ms_ = this_process::built_ms();
   std::int64_t started_ms_ = now_ms();
   Clock::time_point last_busy_ = Clock::now();
+  loop::Timer quiet_;
   std::unique_ptr<Store> store_;
   Engine engine_;
   History history_{engine_.forest(), *store_, DataFolder{data_folder_}};

@@ -14,15 +14,7 @@ class ProcessGate {
   explicit ProcessGate(std::size_t width) : places_(width) {}
 
   /// A tree is known by its jobs. Null if the wait was stopped.
-  Task<Gate::Permit> enter(const Jobs& tree, std::stop_token stop) {
-    auto& lane = lanes_[&tree];
-    ++lane.waiters;
-    auto at_front = co_await lane.front.enter(stop);
-    auto permit = co_await places_.enter(stop);
-    at_front.reset();
-    if (--lane.waiters == 0) lanes_.erase(&tree);
-    co_return permit;
-  }
+  Task<Gate::Permit> enter(const Jobs& tree, std::stop_token stop);
 
  private:
   struct Lane {
@@ -46,18 +38,7 @@ class LimitedProcess {
 
   explicit LimitedProcess(const Context& context) : tree_(context.jobs), stop_(context.stop) {}
 
-  Task<Result<void>> start(ProcessGate& gate, const Options& options) {
-    permit_ = co_await gate.enter(tree_, stop_.token());
-    if (!permit_) co_return failure(ErrorCode::cancelled, "Cancelled before it started.");
-    auto process = Process::start(options.command, options.errors, Fd(), options.preparation);
-    if (!process) co_return failure(process.error());
-    process_ = std::move(*process);
-    timer_.start(options.time_limit, [this] {
-      timed_out_ = true;
-      stop_.request();
-    });
-    co_return Result<void>();
-  }
+  Task<Result<void>> start(ProcessGate& gate, const Options& options);
 
   Task<std::string> read() { return process_->read(stop_.token()); }
 
