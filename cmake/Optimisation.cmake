@@ -6,6 +6,9 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # g++ 12 gives a coroutine that two files compile two frame types, which the optimiser would take to be unrelated.
   # Define such a one in a source file.
   add_link_options(-Werror=odr LINKER:--gc-sections,-z,pack-relative-relocs)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
+    add_compile_options(-mstringop-strategy=libcall) # -Os would copy with `rep movsb`, which is slow for short texts.
+  endif()
 endif()
 
 # optimise_for_speed(SOURCE...)

@@ -104,6 +104,7 @@ HttpRequest Sending::post(std::string_view path, RawJson body) const {
   auto http = request_to(model, path, request.env);
   http.headers.emplace_back("Content-Type: application/json");
   if (model.provider.api == Api::openai_chat) http.headers.emplace_back("Accept: text/event-stream");
+  body.text.shrink_to_fit();  // It is held until the reply ends.
   http.body = std::move(body.text);
   // llama.cpp says nothing while it reads a prompt, which on a CPU can take many minutes.
   http.idle_limit = model.provider.runs_here ? std::max(request.idle_limit, own_server_patience) : request.idle_limit;

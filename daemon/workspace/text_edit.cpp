@@ -31,6 +31,11 @@ class Position {
   /// Gives the offset into the bytes.
   std::size_t move_to(std::size_t shown_offset) {
     while (shown_offset_ < shown_offset) {
+      if (const auto byte = static_cast<unsigned char>(bytes_[offset_]); byte < 0x80 && byte != '\r') {
+        ++shown_offset_;
+        ++offset_;
+        continue;
+      }
       const auto rest = bytes_.substr(offset_);
       const auto length = text::character_length(rest);
       shown_offset_ += length == 0 ? text::replacement_character.size() : length;

@@ -2,41 +2,72 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+#include <cstring>
 
 #include "protocol/text.hpp"
 
 namespace subagentd {
 namespace {
 
-constexpr auto is_plain = [] {
-  std::array<bool, 256> plain{};
-  for (std::size_t byte = ' '; byte < 0x80; ++byte) plain.at(byte) = byte != '"' && byte != '\\';
-  return plain;
-}();
+using Word = std::uint64_t;
+constexpr std::size_t longest_escape = std::string_view("\\u0000").size();
 
-/// Appends the character that `rest` starts with, which is not plain, and returns how many bytes it had.
-std::size_t append_special(std::string& out, std::string_view rest) {
+/// How many of these bytes, from the first, are ASCII that needs no escape. All are tested at once.
+std::size_t plain_bytes_of(Word word) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr Word each = ~Word{0} / 0xFF;
+  // A byte that is under the limit borrows, and so sets its top bit. Only later bytes can be set falsely.
+  const auto under = [](Word bytes, Word limit) { return bytes - (each * limit); };
+  const auto special = word | under(word, ' ') | under(word ^ (each * '"'), 1) | under(word ^ (each * '\\'), 1);
+  return static_cast<std::size_t>(std::countr_zero(special & (each * 0x80))) / 8;
+}
+
+/// Takes the first character of `rest`, and writes it at `out`. Gives the end of that.
+char* write_character(char* out, std::string_view& rest) {
+  const auto write = [&](std::string_view written, std::size_t taken) {
+    rest.remove_prefix(taken);
+    return std::ranges::copy(written, out).out;
+  };
   switch (rest[0]) {
-    case '"': out += "\\\""; return 1;
-    case '\\': out += "\\\\"; return 1;
-    case '\n': out += "\\n"; return 1;
-    case '\r': out += "\\r"; return 1;
-    case '\t': out += "\\t"; return 1;
+    case '"': return write("\\\"", 1);
+    case '\\': return write("\\\\", 1);
+    case '\n': return write("\\n", 1);
+    case '\r': return write("\\r", 1);
+    case '\t': return write("\\t", 1);
     default: break;
   }
-  const auto length = text::character_length(rest);
-  if (length == 0) {
-    out += text::replacement_character;
-    return 1;
+  const auto first = static_cast<unsigned char>(rest[0]);
+  if (first < ' ') return write(fmt::format("\\u{:04x}", first), 1);
+  const auto length = first < 0x80 ? 1 : text::character_length(rest);
+  return length == 0 ? write(text::replacement_character, 1) : write(rest.substr(0, length), length);
+}
+
+/// Escapes as much of `rest` as surely fits, and gives what that became. Each request repeats a whole conversation, so
+/// a long one spends most of its time here.
+std::string_view escape_some(std::string_view& rest, std::span<char> buffer) {
+  auto* out = buffer.data();
+  const auto* const full = out + buffer.size() - sizeof(Word) - longest_escape;
+  while (!rest.empty() && out < full) {
+    if (rest.size() >= sizeof(Word)) {
+      Word word = 0;
+      std::memcpy(&word, rest.data(), sizeof word);
+      std::memcpy(out, &word, sizeof word);
+      const auto plain = plain_bytes_of(word);
+      if (plain == sizeof word) {
+        out += sizeof word;
+        rest.remove_prefix(sizeof word);
+        continue;
+      }
+      out += plain;
+      rest.remove_prefix(plain);
+    }
+    out = write_character(out, rest);
   }
-  if (length == 1) {
-    out += fmt::format("\\u{:04x}", static_cast<int>(rest[0]));
-  } else {
-    out += rest.substr(0, length);
-  }
-  return length;
+  return {buffer.data(), out};
 }
 
 }  // namespace
@@ -51,13 +82,8 @@ void JsonWriter::number(double value) { raw(std::isfinite(value) ? fmt::format("
 void JsonWriter::string(std::string_view value) {
   separate();
   text_ += '"';
-  while (!value.empty()) {
-    std::size_t plain = 0;
-    while (plain < value.size() && is_plain[static_cast<unsigned char>(value[plain])]) ++plain;
-    text_.append(value.substr(0, plain));
-    value.remove_prefix(plain);
-    if (!value.empty()) value.remove_prefix(append_special(text_, value));
-  }
+  std::array<char, 4096> buffer;
+  while (!value.empty()) text_ += escape_some(value, buffer);
   text_ += '"';
 }
 

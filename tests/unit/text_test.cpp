@@ -17,6 +17,15 @@ TEST_CASE("any bytes are written as JSON that parses, and UTF-8 comes back uncha
   };
   const auto valid = std::string(1, 0) + "\x1f\"\\\n\x7f é 世界 😀";
   CHECK(round_trip(valid) == valid);
+  // Every ASCII byte at every place in a word, and escapes across the ends of the writer's buffer.
+  for (std::size_t place = 0; place < 17; ++place) {
+    for (int byte = 0; byte < 0x80; ++byte) {
+      const auto once = std::string(place, 'a') + static_cast<char>(byte) + "!#[]é plain 😀";
+      std::string often;
+      while (often.size() < 9000) often += once;
+      CHECK(round_trip(often) == often);
+    }
+  }
   CHECK(round_trip("a\xED\xA0\x80z") == "a\uFFFD\uFFFD\uFFFDz");
 
   std::minstd_rand random(1);

@@ -60,5 +60,5 @@ export const cases = [
     { name: `fanout${agents}`, measure: fanout(agents, 0), warmUp },
     { name: `fanout${agents}-latency`, measure: fanout(agents, 200), warmUp },
   ]),
-  { name: 'fanout1000', measure: fanout(1000, 0), warmUp, appliesTo: isOurs },
+  ...[100, 1000].map((agents) => ({ name: `fanout${agents}`, measure: fanout(agents, 0), warmUp, appliesTo: isOurs })),
 ];
