@@ -23,6 +23,8 @@ void prepare() {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   std::ignore = std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, no command would have an exit code.
+  mallopt(M_ARENA_MAX,
+          1);  // Our few threads seldom allocate at once, and each arena would keep free memory of its own.
 }
 
 Environment environment() {
