@@ -82,7 +82,7 @@ add_layer(cli clients/cli USES protocol LIBRARIES CLI11::CLI11 libedit Threads::
 optimise_for_speed(
   protocol/json/value.cpp protocol/json/writer.cpp protocol/text.cpp
   daemon/base/glob.cpp daemon/base/ids.cpp daemon/base/sse.cpp
-  daemon/permission/rules.cpp daemon/permission/sensitive_paths.cpp
+  daemon/permission/matching.cpp daemon/permission/rules.cpp daemon/permission/sensitive_paths.cpp
   daemon/workspace/diff.cpp daemon/workspace/encoding.cpp daemon/workspace/text_edit.cpp
   daemon/store/knowledge.cpp daemon/tools/read.cpp)
 

@@ -57,10 +57,11 @@ std::string about(const Agent& agent) {
 }
 
 std::string entry_of(const Agent& agent, std::size_t description_bytes) {
-  const auto* condition = agent.strict ? " (only if the user names it)" : "";
-  const auto description =
-      description_bytes < least_useful_description ? "" : text::summary(about(agent), description_bytes);
-  return fmt::format("\n- {}{}{}{}", agent.name, condition, description.empty() ? "" : ": ", description);
+  auto entry = "\n- " + agent.name;
+  if (agent.strict) entry += " (only if the user names it)";
+  if (description_bytes < least_useful_description) return entry;
+  const auto description = text::summary(about(agent), description_bytes);
+  return description.empty() ? entry : entry + ": " + description;
 }
 
 /// Stops as soon as they are too long.

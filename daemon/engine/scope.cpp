@@ -50,8 +50,8 @@ class Assessor {
       if (is_foreign(agent)) scope_.private_paths.push_back(place.absolute);
       standing.knowledge.push_back(std::move(place.absolute));
     }
-    standing.linked_tools = with_link_targets(standing.narrowed_tools ? *standing.narrowed_tools : agent.tools,
-                                              scope_.workspace, locations::home(scope_.env));
+    standing.linked_tools =
+        with_link_targets(standing.narrowed_tools ? *standing.narrowed_tools : agent.tools, scope_.workspace, home_);
     if (agent.mcp_servers) {
       const auto servers = JsonDocument::parse(*agent.mcp_servers).value_or(JsonDocument());
       standing.mcp_servers = read_mcp_json(servers.root(), file);
@@ -64,8 +64,7 @@ class Assessor {
 
   void assess(const PromptFile& file) {
     if (is_foreign(file) && !models_count(file.path, file.models)) scope_.prompts_with_untrusted_models.insert(&file);
-    auto linked =
-        file.tools ? with_link_targets(*file.tools, scope_.workspace, locations::home(scope_.env)) : std::nullopt;
+    auto linked = file.tools ? with_link_targets(*file.tools, scope_.workspace, home_) : std::nullopt;
     if (linked) scope_.linked_prompt_tools.emplace(&file, std::move(*linked));
   }
 
@@ -73,7 +72,7 @@ class Assessor {
   std::vector<Place> knowledge_of(const Agent& agent) const {
     std::vector<Place> places;
     for (const auto& path : agent.knowledge) {
-      if (auto place = scope_.workspace.locate(path, locations::home(scope_.env))) places.push_back(std::move(*place));
+      if (auto place = scope_.workspace.locate(path, home_)) places.push_back(std::move(*place));
     }
     return places;
   }
@@ -108,6 +107,7 @@ class Assessor {
   }
 
   Scope& scope_;
+  std::string home_ = locations::home(scope_.env);
   std::shared_ptr<const Catalog> users_;
   std::vector<std::string> users_knowledge_;
 };

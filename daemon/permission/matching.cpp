@@ -9,10 +9,16 @@
 namespace subagentd::permission {
 namespace {
 
+/// Most patterns are ruled out by their first letter.
+bool may_begin_alike(std::string_view pattern, std::string_view path) {
+  return pattern.empty() || std::isalnum(static_cast<unsigned char>(pattern[0])) == 0 || path.starts_with(pattern[0]);
+}
+
 /// A pattern covers what it matches and all below that. `**` and braces are as in a glob.
 bool covers(std::string_view pattern, std::string_view path) {
   while (pattern.starts_with("./")) pattern.remove_prefix(2);
   while (pattern.size() > 1 && pattern.ends_with('/')) pattern.remove_suffix(1);
+  if (!may_begin_alike(pattern, path)) return false;
   if (wildcard_match(pattern, path) || wildcard_match(std::string(pattern) + "/*", path)) return true;
   if (pattern.find("**") == std::string_view::npos && pattern.find('{') == std::string_view::npos) return false;
   if (pattern.starts_with('/') != path.starts_with('/') && !pattern.starts_with('*')) return false;
@@ -33,7 +39,8 @@ bool matches_path(const Rule& rule, const Action& action, std::string_view home)
   if (!restricts(rule)) return false;
   // As in .gitignore, a bare name is that name in any folder.
   const bool is_bare = rule.pattern.find('/') >= rule.pattern.size() - 1;
-  return covers(rule.pattern, action.spelling) || (is_bare && covers("*/" + rule.pattern, action.subject));
+  return (action.spelling != action.subject && covers(rule.pattern, action.spelling)) ||
+         (is_bare && covers("*/" + rule.pattern, action.subject));
 }
 
 bool matches_host(const Rule& rule, std::string_view host) {
