@@ -23,8 +23,8 @@ void prepare() {
   std::ignore = std::signal(SIGPIPE, SIG_IGN);
   std::ignore = std::signal(SIGXFSZ, SIG_IGN);
   std::ignore = std::signal(SIGCHLD, SIG_DFL);  // If it was ignored, no command would have an exit code.
-  mallopt(M_ARENA_MAX,
-          1);  // Our few threads seldom allocate at once, and each arena would keep free memory of its own.
+  // Our few threads seldom allocate at once, and each arena would keep free memory of its own.
+  mallopt(M_ARENA_MAX, 1);  // NOLINT(concurrency-mt-unsafe): there is one thread yet.
 }
 
 Environment environment() {
