@@ -140,7 +140,7 @@ Problem explain(const YAML::Exception& error, std::string_view source, std::int6
   auto cause = typed_text::point_out_lookalike(line);
   if (line.substr(0, line.find_first_not_of(" \t")).find('\t') != std::string_view::npos) {
     cause = " Indent with spaces, not tabs.";
-  } else if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg == YAML::ErrorMsg::UNKNOWN_ANCHOR) {
+  } else if (error.msg == YAML::ErrorMsg::ALIAS_NOT_FOUND || error.msg.starts_with(YAML::ErrorMsg::UNKNOWN_ANCHOR)) {
     cause = " Text that begins with * needs quotes.";
   } else if (cause.empty() && (error.msg == YAML::ErrorMsg::MAP_VALUE || error.msg == YAML::ErrorMsg::END_OF_MAP)) {
     cause = " Check the line's indent, and put quotes around text that holds a colon.";
