@@ -64,7 +64,7 @@ bool remove_ending(std::string_view& name, std::string_view ending) {
 bool is_note(std::string_view stem) {
   if (text::lower(stem.substr(0, stem.find('.'))) == "readme") return true;
   const bool is_capitals = std::ranges::none_of(stem, [](unsigned char byte) { return std::islower(byte) != 0; });
-  return is_capitals && std::ranges::count(note_names, text::lower(stem)) > 0;
+  return is_capitals && is_among(note_names, text::lower(stem));
 }
 
 }  // namespace

@@ -93,6 +93,7 @@ Task<Result<PruneSessions::Reply>> History::handle(PruneSessions request, std::s
 }
 
 Task<Result<Gate::Permit>> History::enter_digested(std::stop_token stop) {
+  // Not the function itself, whose type would share a coroutine with other files: see cmake/Optimisation.cmake.
   const auto digest = [](sqlite::Database& database) { return history::digest_some(database); };
   auto entered = co_await long_jobs_.enter(stop);
   while (!stop.stop_requested()) {
