@@ -80,7 +80,7 @@ void end_turn(Tree& tree, Session& session, const Ending& ending, std::int64_t e
   close_open_calls(tree, session);
   pass_on_background_results(tree, session);
   admit_queued(tree, session);
-  auto result = session.turn->result;
+  auto result = std::move(session.turn->result);  // The event ends the turn.
   result.status = ending.status;
   result.error = ending.error;
   result.handoffs = ending.handoffs;

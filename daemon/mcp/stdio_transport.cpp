@@ -1,5 +1,6 @@
 // A server that is a process of ours, with a message on each line of its input and output.
 
+#include "base/byte_queue.hpp"
 #include "mcp/transport.hpp"
 #include "platform/process.hpp"
 #include "platform/socket.hpp"
@@ -29,7 +30,8 @@ class StdioTransport final : public Transport {
   /// Queued whole: a message that was given up half-way would spoil the next.
   Task<Result<void>> send(Outgoing message, std::stop_token /*stop*/) override {
     if (unsent_.size() > max_unsent_bytes) co_return failure(ErrorCode::overloaded, "It has stopped reading.");
-    rpc::append_frame(unsent_, rpc::Framing::lines, message.text);
+    unsent_.push(std::move(message.text));
+    unsent_.push(rpc::frame_end(rpc::Framing::lines));
     changed_.notify_all();
     co_return Result<void>();
   }
@@ -50,9 +52,9 @@ class StdioTransport final : public Transport {
         co_await changed_.wait(stop);
         continue;
       }
-      const auto written = input_->write(unsent_);
+      const auto written = input_->write(unsent_.front());
       if (!written) break;
-      unsent_.erase(0, *written);
+      unsent_.drop(*written);
       if (!unsent_.empty()) co_await input_->writable(stop);
     }
     input_.reset();  // The end of its input is what asks a server to leave.
@@ -111,7 +113,7 @@ class StdioTransport final : public Transport {
   std::optional<Socket> input_;
   Socket errors_;
   Receiver& receiver_;
-  std::string unsent_;
+  ByteQueue unsent_;
   std::string log_;
   bool closing_ = false;
   Signal changed_;

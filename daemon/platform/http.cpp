@@ -23,7 +23,7 @@ namespace {
 constexpr long kept_connections = 256;
 constexpr long ca_cache_seconds = 600;
 constexpr long connect_timeout_seconds = 20;
-constexpr long reply_buffer_bytes = 4 << 10;
+constexpr long reply_buffer_bytes = 1 << 10;
 
 void start_libcurl() { [[maybe_unused]] static const auto started = curl_global_init(CURL_GLOBAL_DEFAULT); }
 
@@ -54,7 +54,8 @@ class Transfer final : public HttpResponse {
       set(CURLOPT_CONNECT_TO, connect_to_.get());
     }
     if (request_.body) {
-      // Hundreds of models may be answering at once, each a few words at a time.
+      // Hundreds of models may be answering at once, each a few words at a time. And libcurl fills it up to a hundred
+      // times before it lets the loop go on, so its size is how long a flood can keep clients waiting.
       set(CURLOPT_BUFFERSIZE, reply_buffer_bytes);
       set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(request_.body->size()));
       set(CURLOPT_POSTFIELDS, request_.body->data());

@@ -1,11 +1,6 @@
 #include "server/channel.hpp"
 
 namespace subagentd {
-namespace {
-
-constexpr std::size_t kept_capacity = 256 << 10;
-
-}  // namespace
 
 Task<rpc::FrameReader::Next> Channel::receive(std::stop_token stop) {
   while (!stop.stop_requested()) {
@@ -18,9 +13,11 @@ Task<rpc::FrameReader::Next> Channel::receive(std::stop_token stop) {
   co_return std::nullopt;
 }
 
-void Channel::send(std::string_view message) {
+void Channel::send(std::string message) {
   if (closed_.stop_requested()) return;
-  rpc::append_frame(output_, frames_.framing(), message);
+  output_.push(rpc::frame_start(frames_.framing(), message.size()));
+  output_.push(std::move(message));
+  output_.push(rpc::frame_end(frames_.framing()));
   has_output_.notify_all();
 }
 
@@ -34,11 +31,9 @@ Task<> Channel::pump() {
       co_await has_output_.wait(closed());
       continue;
     }
-    const auto taken = socket_.write(std::string_view(output_).substr(written_));
+    const auto taken = socket_.write(output_.front());
     if (!taken) break;
-    written_ += *taken;
-    if (written_ >= backlog()) output_.erase(0, std::exchange(written_, 0));
-    if (output_.empty() && output_.capacity() > kept_capacity) output_.shrink_to_fit();
+    output_.drop(*taken);
     drained_.notify_all();
     if (backlog() > 0) co_await socket_.writable(closed());
   }
@@ -51,8 +46,7 @@ Task<> Channel::close_on_hangup() {
 }
 
 void Channel::close() {
-  output_.clear();
-  written_ = 0;
+  output_ = {};
   closed_.request_stop();
   drained_.notify_all();
 }

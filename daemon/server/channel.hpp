@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/byte_queue.hpp"
 #include "platform/socket.hpp"
 #include "protocol/rpc/framing.hpp"
 
@@ -15,8 +16,8 @@ class Channel {
   Task<rpc::FrameReader::Next> receive(std::stop_token stop);
   void set_framing(rpc::Framing framing) { frames_.set_framing(framing); }
 
-  void send(std::string_view message);
-  std::size_t backlog() const { return output_.size() - written_; }
+  void send(std::string message);
+  std::size_t backlog() const { return output_.size(); }
   /// Also returns when the channel is closed.
   Task<> until_backlog_is(std::size_t at_most, std::stop_token stop);
 
@@ -32,8 +33,7 @@ class Channel {
   Socket socket_;
   rpc::FrameReader frames_;
   bool input_ended_ = false;
-  std::string output_;
-  std::size_t written_ = 0;
+  ByteQueue output_;
   Signal has_output_;
   Signal drained_;
   std::stop_source closed_;

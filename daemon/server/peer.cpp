@@ -1,5 +1,7 @@
 #include "server/peer.hpp"
 
+#include <fmt/ranges.h>
+
 #include "base/log.hpp"
 #include "protocol/json/codec.hpp"
 
@@ -72,11 +74,11 @@ Task<> Peer::answer_all(JsonDocument document) {
     group.start(answer(document, messages[index], answers[index]));
   co_await group.join();
 
-  std::string replies;
-  for (const auto& each : answers) {
-    if (each.reply) replies.append(replies.empty() ? "" : ",").append(*each.reply);
+  std::vector<std::string> replies;
+  for (auto& each : answers) {
+    if (each.reply) replies.push_back(std::move(*each.reply));
   }
-  if (!replies.empty()) channel_.send(is_batch ? '[' + replies + ']' : replies);
+  if (!replies.empty()) channel_.send(is_batch ? fmt::format("[{}]", fmt::join(replies, ",")) : std::move(replies[0]));
   for (auto& each : answers) {
     if (each.afterwards) group.start(std::move(*each.afterwards));
   }

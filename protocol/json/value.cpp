@@ -8,17 +8,23 @@
 namespace subagentd {
 namespace {
 
+/// The end of the text if there is none. A quote after an odd number of backslashes is part of the string.
+std::size_t closing_quote(std::string_view text, std::size_t opening) {
+  for (auto at = text.find('"', opening + 1); at != text.npos; at = text.find('"', at + 1)) {
+    const auto backslashes = at - 1 - text.find_last_not_of('\\', at - 1);
+    if (backslashes % 2 == 0) return at;
+  }
+  return text.size();
+}
+
 /// Refuses, before anything is allocated, text that would parse into a structure too deep or too large.
 Result<void> check_shape(std::string_view text) {
   std::size_t depth = 0;
   std::size_t values = 0;
-  bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char byte = text[at];
     if (byte == '"') {
-      in_string = !in_string;
-    } else if (in_string) {
-      if (byte == '\\') ++at;
+      at = closing_quote(text, at);
     } else if (byte == '[' || byte == '{') {
       if (++depth > JsonDocument::max_depth) {
         return failure(ErrorCode::too_large, "The JSON is nested deeper than {} levels.", JsonDocument::max_depth);

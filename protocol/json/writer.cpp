@@ -83,6 +83,9 @@ void JsonWriter::string(std::string_view value) {
   separate();
   text_ += '"';
   std::array<char, 4096> buffer;
+  // With room for its escapes and for what follows, a long text is copied once.
+  if (const auto wanted = text_.size() + value.size(); value.size() > buffer.size() && wanted > text_.capacity())
+    text_.reserve(wanted + (value.size() / 4));
   while (!value.empty()) text_ += escape_some(value, buffer);
   text_ += '"';
 }

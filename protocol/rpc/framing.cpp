@@ -28,11 +28,11 @@ Error not_a_header(std::string_view line) {
 
 }  // namespace
 
-void append_frame(std::string& out, Framing framing, std::string_view message) {
-  if (framing == Framing::headers) out += fmt::format("Content-Length: {}\r\n\r\n", message.size());
-  out += message;
-  if (framing != Framing::headers) out += '\n';
+std::string frame_start(Framing framing, std::size_t message_bytes) {
+  return framing == Framing::headers ? fmt::format("Content-Length: {}\r\n\r\n", message_bytes) : "";
 }
+
+std::string frame_end(Framing framing) { return framing == Framing::headers ? "" : "\n"; }
 
 void FrameReader::feed(std::string_view bytes) {
   buffer_.erase(0, std::exchange(start_, 0));

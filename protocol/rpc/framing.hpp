@@ -18,7 +18,9 @@ enum class Framing : std::uint8_t {
   headers,    ///< Content-Length, as in LSP.
 };
 
-void append_frame(std::string& out, Framing framing, std::string_view message);
+/// What goes before a message of this size, and what goes after it.
+std::string frame_start(Framing framing, std::size_t message_bytes);
+std::string frame_end(Framing framing);
 
 /// Cuts a byte stream into messages, however it was split. Each fault is reported once, and reading goes on with the
 /// next message that can be found. An oversized message is dropped as it arrives, never held.
