@@ -213,9 +213,11 @@ def test_how_a_turn_ends(world, model):
     model.on("endless", call("list"))
     model.on("broken", Refusal(404, '{"error": "no such model"}'))
     editor = Editor(world).new()
-    reasons = [editor.prompt(prompt) for prompt in ("long", "filtered", "endless")]
-    assert reasons == ["max_tokens", "refusal", "max_turn_requests"]
-    assert "no such model" in editor.error("session/prompt", sessionId=editor.session, prompt=[text("broken")]).message
+    reasons = [editor.prompt(prompt) for prompt in ("long", "endless")]
+    assert reasons == ["max_tokens", "max_turn_requests"]
+    assert "limits.max_steps" in editor.thread.messages("agent_thought_chunk")[-1]
+    for prompt, cause in (("broken", "no such model"), ("filtered", "content filter")):
+        assert cause in editor.error("session/prompt", sessionId=editor.session, prompt=[text(prompt)]).message
 
 
 @pytest.mark.parametrize("how", ["session/cancel", "$/cancel_request"])

@@ -132,6 +132,14 @@ def test_the_cost_covers_every_turn_and_child(world, model):
     assert editor.thread.of("usage_update")[-1]["cost"] == {"amount": pytest.approx(6), "currency": "USD"}
 
 
+def test_a_mention_at_the_end_of_a_command_is_its_argument(world, model):
+    path = world.write("a.txt", "a")
+    model.on(str(path), "ok")
+    editor = Editor(world).new()
+    editor.prompt("/explore ", {"type": "resource_link", "uri": path.as_uri(), "name": "a.txt"})
+    assert model.requests[0].prompt.startswith(str(path))
+
+
 def test_subagents_are_offered_as_commands(world):
     editor = Editor(world).new()
     (offered,) = editor.until(lambda: editor.thread.of("available_commands_update"))
@@ -176,6 +184,31 @@ def test_only_a_clear_yes_approves(world, model, response, allowed):
     assert editor.stop_reason(turn) == "end_turn"
     assert (world.workspace / "new.txt").exists() == allowed
     assert editor.thread.call("Write new.txt")["status"] == ("completed" if allowed else "failed")
+
+
+def test_a_change_is_approved_as_one_diff(world, model):
+    middle = "same\n" * 20
+    path = str(world.write("a.txt", f"top\n{middle}end\n"))
+    model.on("go", call("read", path="a.txt"), call("write", path="a.txt", content=f"TOP\n{middle}END\n"))
+    editor = Editor(world).new()
+    editor.begin("go")
+    diff, _reason = editor.next_ask()["params"]["toolCall"]["content"]
+    assert diff == {"type": "diff", "path": path, "oldText": f"top\n{middle}end\n", "newText": f"TOP\n{middle}END\n"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "title"),
+    [
+        ({"command": "touch a"}, "Run touch a"),
+        ({"command": "touch a\nrm b"}, "Run touch a…\n```\ntouch a\nrm b\n```"),
+        ({"command": "touch a", "escape": "whole"}, "It runs outside the sandbox. Run touch a"),
+    ],
+)
+def test_the_title_of_an_approval_has_all_that_is_allowed(world, model, arguments, title):
+    model.on("go", call("bash", **arguments))
+    editor = Editor(world).new()
+    editor.begin("go")
+    assert editor.next_ask()["params"]["toolCall"]["title"] == title
 
 
 def test_always_is_remembered(world, model):
@@ -251,6 +284,14 @@ def test_without_forms_a_question_is_a_choice(world, model, index, told):
     editor.choose(ask, ask["params"]["options"][index]["optionId"])
     editor.reply(turn)
     assert told in editor.thread.messages()[0]
+
+
+def test_a_client_that_hides_the_names_of_options_is_given_no_choice(world, model):
+    model.on("go", call("question", question="Which one?", options=["red", "blue"]), lambda request: request.results[0])
+    editor = Editor(world, initialize=False)
+    editor.call("initialize", protocolVersion=1, clientInfo={"name": "CodeCompanion.nvim", "version": "1.0.0"})
+    editor.new().prompt("go")
+    assert "No answer" in editor.thread.messages()[0] and not editor.asks
 
 
 def test_with_neither_forms_nor_options_the_model_is_told_to_ask_in_its_reply(world, model):

@@ -1,5 +1,6 @@
 #include "server/acp/asks.hpp"
 
+#include "engine/comparison.hpp"
 #include "server/acp/content.hpp"
 
 namespace subagentd::acp {
@@ -21,11 +22,27 @@ void write_option(JsonWriter& out, std::string_view id, std::string_view name, s
 }
 
 std::string_view warning_of(Beyond beyond) {
-  return beyond == Beyond::network ? "**It gets the network.**" : "**It runs outside the sandbox.**";
+  return beyond == Beyond::network ? "It gets the network." : "It runs outside the sandbox.";
 }
 
-RawJson permission_request(const std::string& session_id, const ApprovalRequested& approval, std::string_view title,
+/// A client need not draw a call's content, so the title has all that is being allowed.
+std::string whole_title(const ApprovalRequested& approval) {
+  auto title = approval.beyond ? fmt::format("{} {}", warning_of(*approval.beyond), approval.title) : approval.title;
+  if (approval.command && !title.ends_with(*approval.command)) title.append("\n").append(fenced(*approval.command));
+  return title;
+}
+
+/// As one item wherever it can be, since a client may draw only the first.
+void write_change(JsonWriter& out, const Approval& approval, const std::string& path, std::string_view diff) {
+  const auto whole = comparison_of(path, approval.before, approval.after);
+  if (!whole || whole->before == whole->after) return write_hunks_content(out, path, diff);
+  write_diff_content(out, path, makes_file(diff) ? std::nullopt : std::optional<std::string_view>(whole->before),
+                     whole->after);
+}
+
+RawJson permission_request(const std::string& session_id, const Approval& asked, std::string_view title,
                            ToolKind kind) {
+  const auto& approval = asked.request;
   return json_object([&](JsonWriter& out) {
     out.member("sessionId", session_id);
     out.object("toolCall", [&] {
@@ -35,8 +52,8 @@ RawJson permission_request(const std::string& session_id, const ApprovalRequeste
       out.member("status", "pending");
       out.array("content", [&] {
         if (approval.command) write_text_content(out, fenced(*approval.command));
-        if (approval.beyond) write_text_content(out, warning_of(*approval.beyond));
-        if (approval.diff && approval.path) write_diff_content(out, *approval.path, *approval.diff);
+        if (approval.beyond) write_text_content(out, fmt::format("**{}**", warning_of(*approval.beyond)));
+        if (approval.diff && approval.path) write_change(out, asked, *approval.path, *approval.diff);
         write_text_content(out, fenced(fmt::format("Asked because {}.", approval.reason)));
       });
     });
@@ -136,7 +153,7 @@ void Asks::ask(const std::string& id) {
 Task<> Asks::ask_approval(std::shared_ptr<Approval> approval, std::stop_token stop) {
   const auto& request = approval->request;
   const auto& asker = tree_->session(approval->session_id);
-  auto params = permission_request(outlet_.shown_in(asker).id, request, outlet_.labelled(asker, request.title),
+  auto params = permission_request(outlet_.shown_in(asker).id, *approval, outlet_.labelled(asker, whole_title(request)),
                                    calls_.kind_of(request.tool_call_id));
   const auto response = co_await put(asker, permission_method, std::move(params), stop);
   if (!response) co_return;
@@ -153,7 +170,7 @@ Task<> Asks::ask_question(std::shared_ptr<Question> question, std::stop_token st
   const auto& asker = tree_->session(question->session_id);
   const bool has_forms = outlet_.capabilities().forms;
   RespondToQuestion answer{question->id};
-  if (has_forms || !request.options.empty()) {
+  if (has_forms || (outlet_.capabilities().named_options && !request.options.empty())) {
     const auto method = has_forms ? "elicitation/create" : permission_method;
     auto params = (has_forms ? form_request : choice_request)(outlet_.shown_in(asker).id, request,
                                                               outlet_.labelled(asker, request.question));

@@ -120,7 +120,7 @@ class Methods::Handlers {
     if (!request.params["protocolVersion"].integer()) {
       co_return failure(ErrorCode::invalid_params, "\"protocolVersion\" must be a whole number.");
     }
-    capabilities_ = Capabilities::from(request.params["clientCapabilities"]);
+    capabilities_ = Capabilities::from(request.params);
     co_return json_object([](JsonWriter& out) {
       out.member("protocolVersion", protocol_version);
       out.key("agentCapabilities");

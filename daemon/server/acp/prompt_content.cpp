@@ -135,6 +135,7 @@ Result<Prompt> read_prompt(Json blocks) {
     if (!prompt.attachments) prompt.attachments.emplace();
     prompt.attachments->push_back(std::move(*attachment));
   }
+  if (prompt.text.starts_with('/')) append_apart(prompt.text, ' ', mentions);  // They are among its arguments.
   return prompt;
 }
 

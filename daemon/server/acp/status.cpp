@@ -63,6 +63,9 @@ void send_plan(Outlet& outlet, const Session& session, const TodoUpdated& todo) 
 void follow_status(Outlet& outlet, const Options& options, const Session& session, const Event& event) {
   if (const auto* notice = event.as<Notice>()) send_notice(outlet, session, *notice);
   if (outlet.is_folded(session)) return;
+  // A stop reason cannot say which limit it was.
+  if (const auto* ended = event.as<TurnFinished>(); ended && ended->result.status == TurnStatus::limit_reached)
+    send_notice(outlet, session, {Severity::warning, ended->result.error.value_or(Error()).message});
   if (const auto* usage = event.as<UsageReported>()) send_usage(outlet, session, *usage);
   if (const auto* todo = event.as<TodoUpdated>()) send_plan(outlet, session, *todo);
   if (session.parent != nullptr) return;

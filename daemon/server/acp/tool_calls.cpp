@@ -137,7 +137,7 @@ void ToolCalls::close(Call& call, const ToolFinished& finished) {
     out.array("content", [&] {
       if (links_to_child) write_session_content(out, call.child->id);
       if (!finished.diff) write_text_content(out, is_prose ? finished.output : fenced(finished.output));
-      for (const auto& [path, diff] : call.diffs) write_diff_content(out, path, diff);
+      for (const auto& [path, diff] : call.diffs) write_hunks_content(out, path, diff);
     });
   });
 }

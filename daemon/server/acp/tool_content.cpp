@@ -43,16 +43,22 @@ void write_session_content(JsonWriter& out, std::string_view session_id) {
   });
 }
 
-void write_diff_content(JsonWriter& out, std::string_view path, std::string_view unified_diff) {
-  const bool is_new_file = unified_diff.starts_with("--- /dev/null\n");
-  for (const auto& hunk : hunks_of(unified_diff)) {
-    out.object([&] {
-      out.member("type", "diff");
-      out.member("path", path);
-      if (!is_new_file) out.member("oldText", hunk.old_text);
-      out.member("newText", hunk.new_text);
-    });
-  }
+void write_diff_content(JsonWriter& out, std::string_view path, std::optional<std::string_view> before,
+                        std::string_view after) {
+  out.object([&] {
+    out.member("type", "diff");
+    out.member("path", path);
+    if (before) out.member("oldText", *before);
+    out.member("newText", after);
+  });
+}
+
+bool makes_file(std::string_view unified_diff) { return unified_diff.starts_with("--- /dev/null\n"); }
+
+void write_hunks_content(JsonWriter& out, std::string_view path, std::string_view unified_diff) {
+  for (const auto& [before, after] : hunks_of(unified_diff))
+    write_diff_content(out, path, makes_file(unified_diff) ? std::nullopt : std::optional<std::string_view>(before),
+                       after);
   if (const auto cut = unified_diff.rfind("\n\\ The diff is cut"); cut != std::string_view::npos) {
     write_text_content(out, unified_diff.substr(cut + 3));
   }

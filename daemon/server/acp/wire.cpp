@@ -11,11 +11,14 @@ constexpr auto resource_not_found = static_cast<ErrorCode>(-32002);
 
 }  // namespace
 
-Capabilities Capabilities::from(Json client_capabilities) {
+Capabilities Capabilities::from(Json initialize_params) {
+  const auto client_capabilities = initialize_params["clientCapabilities"];
   const auto has = [](Json capability) { return capability.is(Json::Kind::object); };
   return {.subagents = has(client_capabilities["subagents"]),
           .notices = has(client_capabilities["session"]["notices"]),
-          .forms = has(client_capabilities["elicitation"]["form"])};
+          .forms = has(client_capabilities["elicitation"]["form"]),
+          // It labels options by their kind alone and gives them one key, so the user would answer what they never saw.
+          .named_options = initialize_params["clientInfo"]["name"].string() != "CodeCompanion.nvim"};
 }
 
 std::optional<OpenedAsk> ask_opened_by(const Event& event) {
@@ -39,7 +42,8 @@ std::optional<std::string_view> stop_reason(const TurnResult& result) {
   if (result.status == TurnStatus::cancelled) return "cancelled";
   if (result.status == TurnStatus::limit_reached)
     return code == ErrorCode::token_limit ? "max_tokens" : "max_turn_requests";
-  if (code == ErrorCode::content_filtered) return "refusal";
+  // Not even a content filter is a "refusal": that tells the editor that the turn is out of the history, and to hide
+  // it.
   return std::nullopt;
 }
 

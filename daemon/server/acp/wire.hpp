@@ -11,8 +11,9 @@ struct Capabilities {
   bool subagents = false;
   bool notices = false;
   bool forms = false;
+  bool named_options = true;
 
-  static Capabilities from(Json client_capabilities);
+  static Capabilities from(Json initialize_params);
 };
 
 /// An approval or a question: in ACP both are a request about a tool call.
