@@ -213,9 +213,9 @@ Result<JsonSchema> JsonSchema::parse(std::string_view text) {
   return schema;
 }
 
-Result<void> JsonSchema::check(Json value) const {
+Result<void> JsonSchema::check(Json value, const std::string& name) const {
   Checker checker(document_.root());
-  const auto fault = checker.check(document_.root(), value, "$");
+  const auto fault = checker.check(document_.root(), value, name);
   if (checker.gave_up()) return failure(ErrorCode::too_large, "The schema is circular, or too costly to check.");
   if (fault) return failure(ErrorCode::bad_output, "{}.", text::summary(*fault, 1000));
   return {};

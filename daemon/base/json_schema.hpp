@@ -16,7 +16,7 @@ class JsonSchema {
   static Result<JsonSchema> parse(std::string_view text);
 
   /// The error says where the value is wrong, in words for a model. Its work is bounded.
-  Result<void> check(Json value) const;
+  Result<void> check(Json value, const std::string& name = "$") const;
 
   std::string text() const { return document_.root().dump(); }
 

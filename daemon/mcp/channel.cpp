@@ -50,6 +50,10 @@ Result<Response> Response::successful(Result<Response> response) {
                  text::head(response->error["message"].string(), longest_message));
 }
 
+Failure no_answer_within(std::chrono::seconds time_limit) {
+  return failure(ErrorCode::limit_reached, "It did not answer within {} seconds.", time_limit.count());
+}
+
 RawJson client_info() { return {R"({"name":"subagentd","version":")" SUBAGENTD_VERSION R"("})"}; }
 RawJson client_capabilities() { return {R"({"elicitation":{"form":{}}})"}; }
 
@@ -105,7 +109,7 @@ Result<Response> Channel::outcome_of(Pending& pending, const Result<void>& sent,
   if (pending.caller != nullptr)
     post(rpc::notification(cancelled, fmt::format(R"({{"requestId":{}}})", id)), cancelled);
   if (!pending.timed_out) return failure(ErrorCode::cancelled, "Cancelled.");
-  return failure(ErrorCode::limit_reached, "It did not answer within {} seconds.", pending.time_limit.count());
+  return no_answer_within(pending.time_limit);
 }
 
 Task<Result<void>> Channel::begin_session(std::stop_token stop) {
@@ -148,6 +152,9 @@ void Channel::dispatch(const JsonDocument& document, Json message, std::optional
     serve(document, message, request);
   } else if (method == "notifications/tools/list_changed") {
     tools_changed_ = true;
+  } else if (method == "notifications/cancelled") {
+    const auto form = forms_.find(message["params"]["requestId"].dump());
+    if (form != forms_.end() && form->second != nullptr) std::exchange(form->second, nullptr)->request();
   } else if (method == "notifications/progress") {
     const auto* pending = find(message["params"]["progressToken"].integer());
     if (pending != nullptr && pending->caller != nullptr)
@@ -163,18 +170,24 @@ void Channel::serve(const JsonDocument& document, Json message, std::optional<st
     // Unless its stream shows which call it is about, the latest is the likeliest.
     for (const auto& [id, call] : std::views::reverse(pending_)) {
       if (id != request.value_or(id) || call->caller == nullptr || call->done.requested()) continue;
-      if (call->forms.size() < max_forms_of_call) return call->forms.start(elicit(*call, document, message));
+      if (call->forms.size() < max_forms_of_call) return call->forms.start(elicit(*call, document, message, request));
     }
     outcome = RawJson{R"({"action":"cancel"})"};
   }
   post(rpc::response(message["id"].dump(), outcome));
 }
 
-Task<> Channel::elicit(Pending& call, [[maybe_unused]] JsonDocument document, Json message) {
+Task<> Channel::elicit(Pending& call, JsonDocument document, Json message, std::optional<std::int64_t> request) {
   call.clock.cancel();
-  const auto answer = co_await fill_form(message["params"], *call.caller, call.done.token());
+  NestedStop stop(call.done.token());
+  const auto place = forms_.emplace(message["id"].dump(), &stop);
+  const auto answer = co_await fill_form(message["params"], *call.caller, stop.token());
+  const bool is_withdrawn = place->second == nullptr;
+  forms_.erase(place);
   if (call.forms.size() == 1) call.start_clock();
-  post(rpc::response(message["id"].dump(), answer));
+  if (is_withdrawn) co_return;
+  // If the call was answered without it, then it was about another.
+  call.response ? serve(document, message, request) : post(rpc::response(message["id"].dump(), answer));
 }
 
 Channel::Pending* Channel::find(std::optional<std::int64_t> id) const {

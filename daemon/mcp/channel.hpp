@@ -24,6 +24,8 @@ struct Response {
   static Result<Response> successful(Result<Response> response);
 };
 
+Failure no_answer_within(std::chrono::seconds time_limit);
+
 /// What we say of ourselves: in the handshake, or with each request where there is none.
 RawJson client_info();
 RawJson client_capabilities();
@@ -46,7 +48,7 @@ class Channel final : Transport::Receiver {
 
   /// False once the process has exited, or the server has forgotten us.
   bool is_open() const { return !lost_ && !forgotten_; }
-  /// Whether the server has said that its tools have changed, since this was last called.
+  /// Whether the server has said that its tools have changed, or we may have missed that, since this was last called.
   bool take_tools_changed() { return std::exchange(tools_changed_, false); }
 
   /// Lets the requests that are under way end first.
@@ -56,13 +58,14 @@ class Channel final : Transport::Receiver {
   struct Pending;
 
   void receive(const JsonDocument& message, std::optional<std::int64_t> request) override;
+  void miss_news() override { tools_changed_ = true; }
   void lose(Error cause) override;
 
   Outgoing outgoing(Request& request, std::int64_t id) const;
   Result<Response> outcome_of(Pending& pending, const Result<void>& sent, std::int64_t id);
   void dispatch(const JsonDocument& document, Json message, std::optional<std::int64_t> request);
   void serve(const JsonDocument& document, Json message, std::optional<std::int64_t> request);
-  Task<> elicit(Pending& call, JsonDocument document, Json message);
+  Task<> elicit(Pending& call, JsonDocument document, Json message, std::optional<std::int64_t> request);
   Pending* find(std::optional<std::int64_t> id) const;
   /// Sends what needs no answer, without waiting.
   void post(std::string text, std::string_view method = {});
@@ -72,6 +75,7 @@ class Channel final : Transport::Receiver {
   std::string version_;
   std::int64_t last_id_ = 0;
   std::map<std::int64_t, Pending*> pending_;
+  std::multimap<std::string, NestedStop*> forms_;  ///< By the server's id. Null once it has withdrawn one.
   Signal settled_;
   std::optional<Error> lost_;
   bool forgotten_ = false;

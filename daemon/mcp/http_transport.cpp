@@ -14,11 +14,12 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int max_redirects = 3;
-constexpr int max_failed_listens = 3;
+constexpr int max_failed_resumptions = 3;
 constexpr std::size_t longest_quote = 200;
 constexpr std::size_t max_error_body_bytes = 64 << 10;
 constexpr std::chrono::milliseconds usual_retry = 1s;
 constexpr std::chrono::milliseconds shortest_retry = 100ms;
+constexpr std::chrono::milliseconds longest_backoff = 1min;
 
 /// A response whose headers have come.
 struct Opened {
@@ -30,6 +31,9 @@ struct Opened {
     return is_success() && text::lower(response->header("Content-Type")).starts_with("text/event-stream");
   }
 };
+
+/// A server that restarts, or a proxy before it, fails so for a while.
+bool may_pass(const Result<Opened>& opened) { return !opened || opened->response->status() / 100 == 5; }
 
 /// Where a stream had got to, so that it can be taken up again.
 struct Position {
@@ -108,8 +112,10 @@ class HttpTransport final : public Transport {
       request.url = asked.text;
       auto response = http_.send(request);
       auto start = co_await response->read(stop);
-      if (!start) co_return unreachable(start.error());
-      if (response->status() != 307 && response->status() != 308) co_return Opened{std::move(response), *start};
+      // A stream that was cut before it had said anything has opened all the same.
+      if (!start && (response->status() == 0 || stop.stop_requested())) co_return unreachable(start.error());
+      if (response->status() != 307 && response->status() != 308)
+        co_return Opened{std::move(response), start.value_or("")};
       auto next = asked.follow(response->header("Location"));
       if (!next || next->scheme != asked.scheme || next->authority() != asked.authority() || redirects == max_redirects)
         co_return failure(ErrorCode::io_failed, "It redirects elsewhere. Give that address as its `url`.");
@@ -147,24 +153,37 @@ class HttpTransport final : public Transport {
       if (stop.stop_requested()) co_return Result<void>();
       if (!read && read.error().code != ErrorCode::provider_unreachable) co_return read;
       if (version_.empty() || position.last_id.empty()) break;
-      co_await sleep_for(position.retry, stop);
-      auto reopened = co_await open(request_from(position), stop);
+      auto reopened = co_await resume(position, stop);
       if (!reopened || !reopened->is_stream()) break;
       opened = std::move(*reopened);
     }
     co_return unanswered_unless(stop);
   }
 
+  Task<Result<Opened>> resume(const Position& position, std::stop_token stop) {
+    for (int failures = 0;; ++failures) {
+      co_await sleep_for(position.retry * (1 << failures), stop);
+      auto opened = co_await open(request_from(position), stop);
+      if (!may_pass(opened) || failures == max_failed_resumptions) co_return opened;
+    }
+  }
+
   /// For what the server sends outside any request. It need not offer such a stream.
   Task<> listen() {
     const auto stop = closed_.get_token();
     Position position;
-    for (int failures = 0; failures < max_failed_listens && !stop.stop_requested();) {
+    for (auto backoff = usual_retry; !stop.stop_requested();) {
       auto opened = co_await open(request_from(position), stop);
-      if (opened && !opened->is_stream()) break;
-      failures = opened ? 0 : failures + 1;
-      if (opened) co_await read_events(*opened, std::nullopt, position, stop);
-      co_await sleep_for(std::max(position.retry, usual_retry), stop);
+      if (may_pass(opened)) {
+        backoff = std::min(backoff * 2, longest_backoff);
+      } else if (opened->is_stream()) {
+        backoff = usual_retry;
+        co_await read_events(*opened, std::nullopt, position, stop);
+      } else {
+        break;
+      }
+      receiver_.miss_news();
+      co_await sleep_for(std::max(position.retry, backoff), stop);
     }
   }
 

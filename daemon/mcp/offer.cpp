@@ -33,6 +33,8 @@ Result<ToolInfo> read_tool(Json listed, std::string_view server, bool mirrors) {
   const auto name = listed["name"].string();
   if (name.empty() || name.size() > max_name_bytes)
     return failure(ErrorCode::invalid_params, "its name must have 1 to {} bytes", max_name_bytes);
+  if (listed["execution"]["taskSupport"].string() == "required")
+    return failure(ErrorCode::invalid_params, "it can only be run as an MCP task");
   ToolInfo tool{
       .name = std::string(name),
       .full_name = permission::mcp_name(server, name),
@@ -74,10 +76,14 @@ Task<Result<Offer>> read_offer(Connection connection, std::string server, bool o
   auto& channel = *connection.channel;
   Offer offer{channel.version(), connection.instructions};
   Request request{"tools/list", {}, start_time_limit};
+  std::string first_name;
   for (std::size_t pages = 0; connection.has_tools; ++pages) {
     const auto page = Response::successful(co_await channel.request(request, stop));
     if (!page) co_return failure(page.error());
     const auto listed = page->result["tools"].items();
+    const auto name = page->result["tools"].at(0)["name"].string();
+    if (pages == 0) first_name = name;
+    if (pages > 0 && name == first_name && request.params["cursor"].text == R"("")") break;  // It had meant the end.
     if (listed.size() + offer.tools.size() + offer.left_out.size() > max_tools || pages > max_tools)
       co_return failure(ErrorCode::too_large, "It lists more than {} tools.", max_tools);
     for (const auto each : listed) {
@@ -89,7 +95,8 @@ Task<Result<Offer>> read_offer(Connection connection, std::string server, bool o
       offer.expiry = std::min(offer.expiry, loop::Clock::now() + std::chrono::milliseconds(ttl));
     }
     const auto cursor = page->result["nextCursor"];
-    if (cursor.string().empty()) break;
+    // Only the stateless era says that an empty cursor is one.
+    if (!cursor.is(Json::Kind::string) || (cursor.string().empty() && !channel.is_stateless())) break;
     request.params["cursor"].text = cursor.dump();
   }
   sort_out(offer);

@@ -28,7 +28,8 @@ Task<Result<Response>> Server::call(const ToolCall& call, std::stop_token stop) 
     auto response = co_await call_tool(*channel, call, definition().times.call, stop);
     if (response) co_return response;
     const auto error = response.error();
-    if (error.code == ErrorCode::limit_reached) doubt_offer();
+    // It may have hung, or have refused because the tool is no longer as we know it.
+    if (error.code == ErrorCode::limit_reached || error.code == ErrorCode::invalid_request) doubt_offer();
     if (error.code == ErrorCode::conflict && may_repeat) continue;
     const bool was_refused = error.code == ErrorCode::invalid_request || error.code == ErrorCode::conflict;
     const auto* outcome = was_refused ? "" : ", and whether it took effect is unknown";
@@ -62,8 +63,7 @@ Task<> Server::refresh() {
   const auto began = loop::Clock::now();
   auto offer = co_await connect_and_list(stop.token());
   if (!offer && offer.error().code == ErrorCode::conflict) offer = co_await connect_and_list(stop.token());
-  if (!offer && stop.requested())
-    offer = failure(ErrorCode::limit_reached, "It did not answer within {} seconds.", start_time_limit.count());
+  if (!offer && stop.requested()) offer = no_answer_within(start_time_limit);
 
   if (offer) {
     offer_ = std::make_shared<const Offer>(std::move(*offer));

@@ -10,7 +10,7 @@ namespace {
 constexpr int max_rounds = 16;
 constexpr std::size_t max_inputs_of_round = 8;
 /// Before asking again a server that wants nothing but time.
-constexpr std::chrono::milliseconds pause{250};
+constexpr std::chrono::milliseconds shortest_pause{250};
 
 Request first_request(const ToolCall& call, std::chrono::seconds time_limit) {
   Request request{"tools/call", {{"name", encode(call.tool.name)}, {"arguments", {call.arguments}}}, time_limit};
@@ -39,7 +39,8 @@ Task<Result<Response>> call_tool(Channel& channel, const ToolCall& call, std::ch
                                  std::stop_token stop) {
   const auto first = first_request(call, time_limit);
   auto request = first;
-  for (int round = 0; round < max_rounds; ++round) {
+  auto waiting_since = loop::Clock::now();
+  for (int rounds = 0; rounds < max_rounds;) {
     auto response = Response::successful(co_await channel.request(std::exchange(request, first), stop));
     if (!response || response->result["resultType"].string() != "input_required") co_return response;
 
@@ -47,12 +48,16 @@ Task<Result<Response>> call_tool(Channel& channel, const ToolCall& call, std::ch
     const auto wanted = response->result["inputRequests"];
     if (!state.is_null()) request.params["requestState"].text = state.dump();
     if (wanted.members().empty()) {
-      co_await sleep_for(pause, stop);
+      const auto waited = loop::Clock::now() - waiting_since;
+      if (waited >= time_limit) co_return no_answer_within(time_limit);
+      co_await sleep_for(std::max<loop::Clock::duration>(shortest_pause, waited / 10), stop);
       continue;
     }
     auto inputs = co_await give_inputs(wanted, call.caller, stop);
     if (!inputs) co_return failure(inputs.error());
     request.params["inputResponses"] = std::move(*inputs);
+    waiting_since = loop::Clock::now();
+    ++rounds;
   }
   co_return failure(ErrorCode::io_failed, "It still asked for more after {} rounds.", max_rounds);
 }

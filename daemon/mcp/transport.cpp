@@ -1,12 +1,14 @@
 #include "mcp/transport.hpp"
 
+#include "base/event_parser.hpp"
+
 namespace subagentd::mcp {
 
 Task<Result<JsonDocument>> Transport::parse(std::string_view message) {
   constexpr std::size_t most_on_loop = 64 << 10;
   if (message.size() > max_message_bytes) co_return failure(oversized());
   const auto job = [&] {
-    return JsonDocument::parse(message).map_error([](const Error& error) {
+    return EventParser().parse(message).map_error([](const Error& error) {
       return Error{error.code, "It sent a message that cannot be read. " + error.message};
     });
   };

@@ -32,6 +32,8 @@ class Transport {
    public:
     /// `request` is the one whose stream it came on, where the transport can tell.
     virtual void receive(const JsonDocument& message, std::optional<std::int64_t> request) = 0;
+    /// What the server sends of itself may be missed for a while.
+    virtual void miss_news() = 0;
     /// Nothing more will come.
     virtual void lose(Error cause) = 0;
 

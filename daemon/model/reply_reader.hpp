@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/event_parser.hpp"
 #include "model/dialect.hpp"
-#include "model/event_parser.hpp"
 #include "model/setback.hpp"
 
 namespace subagentd {

@@ -3,6 +3,7 @@
 #include "base/base64.hpp"
 #include "base/ids.hpp"
 #include "mcp/server.hpp"
+#include "mcp/structured_content.hpp"
 #include "tools/define.hpp"
 #include "tools/image.hpp"
 #include "tools/long_output.hpp"
@@ -14,13 +15,9 @@ namespace {
 class Content {
  public:
   explicit Content(Json result) {
-    bool has_text = false;
-    for (const auto block : result["content"].items()) {
-      has_text |= block["type"].string() == "text";
-      add(block);
-    }
-    // A server should repeat this as text, and most do.
-    if (!has_text && !result["structuredContent"].is_null()) add_line(result["structuredContent"].dump());
+    for (const auto block : result["content"].items()) add(block);
+    const auto structured = result["structuredContent"];
+    if (!structured.is_null() && !mcp::is_repeated_in(outcome_.output, structured)) add_line(structured.dump());
     if (result["isError"].boolean().value_or(false)) {
       outcome_.status = protocol::ToolStatus::failed;
       outcome_.output.insert(0, "Error: ");

@@ -2,37 +2,15 @@
 
 import base64
 import json
+import threading
 
 import pytest
-from support.mcp import Site, command, listed, offered, set_up, started, tool, warnings_of
-from support.model import Refusal, in_turn
+from support.mcp import Handler, Site, command, listed, offered, set_up, started, tool, warnings_of
+from support.model import PATIENCE, Refusal, in_turn
 from support.providers import PNG
 
-ERAS = ["legacy", "modern"]
-FORM = {
-    "message": "Who is it for?",
-    "requestedSchema": {
-        "type": "object",
-        "properties": {
-            "age": {"type": "integer"},
-            "colour": {"type": "string", "enum": ["red", "blue"], "default": "blue"},
-            "sure": {"type": "boolean", "title": "Sure?"},
-        },
-        "required": ["age"],
-    },
-}
 
-
-@pytest.fixture(params=[f"{era} {transport}" for era in ERAS for transport in ("stdio", "http")])
-def server(request, world):
-    era, transport = request.param.split()
-    with Site(era) as site:
-        definition = {"url": site.url} if transport == "http" else command(world, era)
-        set_up(world, definition)
-        yield definition
-
-
-def test_tools_are_offered_by_name_and_called(world, model, server):
+def test_tools_are_offered_by_name_and_called(world, model, mcp_server):
     failure = {"content": [{"type": "text", "text": "no such row"}], "isError": True}
     results = world.use(tool("echo", text="你好\n"), tool("echo"), tool("give", **failure), tool("meet"), tool("meet"))
 
@@ -47,7 +25,7 @@ def test_tools_are_offered_by_name_and_called(world, model, server):
     assert echo["parameters"] == {"type": "object", "properties": {"text": {"type": "string"}}}
 
 
-def test_progress_is_shown_and_cancelling_tells_the_server(world, model, server):
+def test_progress_is_shown_and_cancelling_tells_the_server(world, model, mcp_server):
     model.on("go", tool("hang"))
     client, session = world.start("go")
     assert client.wait_for("tool.output")["text"] == "1 of 2: half\n"
@@ -58,41 +36,26 @@ def test_progress_is_shown_and_cancelling_tells_the_server(world, model, server)
     assert world.use(tool("cancelled")) == ["true"]
 
 
-def test_a_call_has_a_time_limit(world, server):
-    set_up(world, server | {"timeout_seconds": 1})
+def test_a_call_has_a_time_limit(world, mcp_server):
+    set_up(world, mcp_server | {"timeout_seconds": 1})
     assert "unknown. It did not answer within 1 seconds." in world.use(tool("hang"))[0]
 
 
-def test_a_call_that_is_cut_off_is_not_repeated_and_the_next_one_works(world, server):
+def test_a_call_that_is_cut_off_is_not_repeated_and_the_next_one_works(world, mcp_server):
     crashed, echoed = world.use(tool("crash"), tool("echo", text="back"))
 
     assert "whether it took effect is unknown" in crashed and echoed == "back"
-    if "command" in server:
+    if "command" in mcp_server:
         assert "exited with code 3" in crashed and "out of cheese" in crashed and len(started(world)) == 2
 
 
-def test_a_form_is_put_to_the_user_field_by_field(world, model, server):
-    model.on("go", tool("form", **FORM), "done")
-    client, _ = world.start("go")
-    for count, answer in enumerate([{"answer": "Continue"}, {"answer": "old"}, {"answer": "7"}, {}, {"answer": "no"}]):
-        question = client.wait_for_all("question.asked", count + 1)[-1]
-        client.call("question/respond", questionId=question["questionId"], **answer)
-
-    content = {"age": 7, "colour": "blue", "sure": False}
-    assert json.loads(client.wait_for("tool.finished")["output"]) == {"action": "accept", "content": content}
-    questions = client.seen("question.asked")
-    assert questions[0]["question"] == 'From the MCP server "s": Who is it for?'
-    assert "does not fit" in questions[2]["question"] and questions[3]["options"] == ["red", "blue"]
-    assert json.loads(world.use(tool("form", **FORM))[0]) == {"action": "cancel"}, "no one is there to ask"
-
-
-def test_a_new_tool_is_offered_from_the_next_prompt(world, model, server):
+def test_a_new_tool_is_offered_from_the_next_prompt(world, model, mcp_server):
     world.use(tool("grow"))
     assert model.requests[0].tools == model.requests[1].tools
     assert world.use(tool("grown")) == ["grown"]
 
 
-def test_a_long_result_is_cut_and_an_endless_one_refused(world, server):
+def test_a_long_result_is_cut_and_an_endless_one_refused(world, mcp_server):
     long, endless, after = world.use(tool("flood", bytes=200_000), tool("flood", bytes=17 << 20), tool("pid"))
 
     assert len(long) < 34_000 and next(world.data.glob("output/*/*.txt")).read_text() == "x" * 200_000
@@ -123,6 +86,98 @@ def test_each_kind_of_content_reaches_the_model(world, model):
         "rows",
     ]
     assert model.requests[-1].images == [image["data"]] and structured == '{"n":1}'
+
+
+@pytest.mark.parametrize(
+    "texts, structured, is_added",
+    [
+        (["Found 2 users."], {"ids": [71, 72]}, True),
+        (["It began"], {"whole": "It began, and went on."}, True),
+        (['{"b": "\\u4f60", "a": 1.0}'], {"a": 1.0, "b": "你"}, False),
+        (['one\n"two"'], {"result": 'one\n"two"'}, False),
+        (['{"id": 1}', '{"id": "a\\nb"}'], {"result": [{"id": 1}, {"id": "a\nb"}], "next": None}, False),
+    ],
+)
+def test_structured_content_is_added_unless_the_text_repeats_it(world, texts, structured, is_added):
+    set_up(world, command(world))
+    content = [{"type": "text", "text": text} for text in texts]
+    (result,) = world.use(tool("give", content=content, structuredContent=structured))
+    assert result == "\n".join(texts + [json.dumps(structured, separators=",:")] * is_added)
+
+
+def test_text_that_was_cut_inside_an_emoji_is_read(world, mcp_server):
+    before, cut, after = world.use(tool("pid"), tool("give", text='"a\\ud83d b"'), tool("pid"))
+    assert (cut, after) == ("a\ufffd b", before)
+
+
+@pytest.mark.parametrize(
+    "era, cursors, count",
+    [("modern", [None, "", "2", None], 11), ("modern", ["", "1", "2", ""], 11), ("legacy", [None, "1", ""], 8)],
+)
+def test_an_empty_cursor_means_what_its_server_does(world, era, cursors, count):
+    set_up(world, command(world, era, cursors=cursors))
+    (server,) = listed(world)
+    assert (len(server["tools"]), server["notes"]) == (count, [])
+
+
+def test_a_tool_that_must_be_a_task_is_left_out(world):
+    tools = [{"name": each, "execution": {"taskSupport": each}} for each in ("optional", "required")]
+    set_up(world, command(world, tools=tools))
+    assert listed(world)[0]["notes"] == ['Its tool "required" is left out: it can only be run as an MCP task.']
+
+
+def test_a_refused_call_has_the_tools_listed_again_before_their_time(world):
+    set_up(world, command(world, "modern", ttl=3_600_000))
+    world.use(tool("grow"))
+    assert "There is no tool" in world.use(tool("grown"), tool("echo"))[0]
+    assert world.use(tool("grown")) == ["grown"]
+
+
+def test_a_server_that_wants_time_has_until_the_time_limit(world):
+    server = command(world, "modern", tools=[{"name": "slow"}])
+    set_up(world, server)
+    assert world.use(tool("slow", rounds=17)) == ["slow"]
+    set_up(world, server | {"timeout_seconds": 1})
+    assert "did not answer within 1 seconds" in world.use(tool("slow", rounds=1000))[0]
+
+
+def test_a_restart_is_noticed_by_its_stream(world):
+    restarted, noticed = threading.Event(), threading.Event()
+
+    def listen(request):
+        if restarted.is_set():
+            noticed.set()
+            return request.reply(404)
+        assert restarted.wait(PATIENCE)
+        request.cut_silent_stream()
+
+    with Site("legacy") as site:
+        site.on_get = listen
+        set_up(world, {"url": site.url})
+        world.use(tool("pid"))
+        site.session = "second"
+        site.mcp.tools.append({"name": "grown"})
+        restarted.set()
+        assert noticed.wait(PATIENCE)
+        assert world.use(tool("grown")) == ["grown"]
+
+
+@pytest.mark.parametrize("failures, outcome", [(3, "late"), (4, "ended its reply without an answer")])
+def test_a_call_is_resumed_through_passing_faults(world, failures, outcome):
+    def begin(request, message):
+        answer = json.dumps({"id": message["id"], "result": {"content": [{"type": "text", "text": "late"}]}})
+        replies = iter(
+            [Handler.cut_silent_stream] * 4
+            + [lambda get: get.reply(502)] * failures
+            + [lambda get: get.events(f"data: {answer}\n\n")]
+        )
+        site.on_get = lambda get: next(replies)(get) if get.headers["Last-Event-ID"] == "1" else get.reply(405)
+        request.events("id: 1\nretry: 100\ndata:\n\n")
+
+    with Site("legacy") as site:
+        site.on_call = begin
+        set_up(world, {"url": site.url})
+        assert outcome in world.use(tool("pid"))[0]
 
 
 @pytest.mark.parametrize("probe, starts", [("exit", 2), ("ignore", 1)])

@@ -62,7 +62,14 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(body.encode())
 
     def do_GET(self):
-        self.reply(405)
+        self.server.on_get(self)
+
+    def events(self, text, **headers):
+        self.reply(200, text, **{"Content-Type": "text/event-stream", **headers})
+
+    def cut_silent_stream(self):
+        self.close_connection = True
+        self.events("", **{"Content-Length": 1})
 
     def do_DELETE(self):
         self.server.deleted.append(self.headers["Mcp-Session-Id"])
@@ -91,7 +98,7 @@ class Handler(BaseHTTPRequestHandler):
         elif method == "tools/call" and site.refusal:
             self.reply(400, json.dumps({"jsonrpc": "2.0", "id": message["id"], "error": site.refusal}))
         elif method == "tools/call":
-            self.stream(message)
+            site.on_call(self, message)
         else:
             session = {} if mcp.stateless else {"Mcp-Session-Id": site.session}
             mcp.handle(message, lambda answer: self.reply(200, json.dumps({"jsonrpc": "2.0", **answer}), **session))
@@ -123,6 +130,8 @@ class Site(ThreadingHTTPServer):
         self.authorization = None
         self.redirects = {}
         self.refusal = None
+        self.on_get = lambda request: request.reply(405)
+        self.on_call = Handler.stream
         self.headers = []
         self.deleted = []
 

@@ -70,9 +70,10 @@ class Server:
                 return None
             raise Refusal(-32601, "not initialized")
         if method == "tools/list":
-            start = int(params.get("cursor", 0))
-            more = {"nextCursor": str(start + 4)} if start + 4 < len(self.tools) else {}
-            return {"tools": self.tools[start : start + 4], "ttlMs": 0, **more}
+            cursors = self.habits.get("cursors", [None, *map(str, range(1, (len(self.tools) + 3) // 4)), None])
+            page = cursors.index(params.get("cursor", cursors[0]))
+            about = {"ttlMs": self.habits.get("ttl", 0), "nextCursor": cursors[page + 1]}
+            return {"tools": self.tools[page * 4 : page * 4 + 4], **about}
         self.calls.append(params["name"])
         return self.call(params["name"], params["arguments"], params, send)
 
@@ -87,6 +88,8 @@ class Server:
             case "meet":
                 self.meeting.wait(60)
                 return said("met")
+            case "give" if "text" in arguments:
+                return said(json.loads(arguments["text"]))
             case "give":
                 return arguments
             case "surroundings":
@@ -101,6 +104,22 @@ class Server:
                 os._exit(3)
             case "form":
                 return self.form({"method": "elicitation/create", "params": arguments}, params, send)
+            case "slow":
+                waits = params.get("requestState", "")
+                if len(waits) < arguments["rounds"]:
+                    return {"resultType": "input_required", "requestState": waits + "."}
+            case "ask":
+                self.call("hang", {}, params, send)
+                self.meeting.wait(60)
+                send({"id": "form", "method": "elicitation/create", "params": arguments})
+                return said(self.answers.get(timeout=60)["result"])
+            case "bystander":
+                self.meeting.wait(60)
+                open(self.habits["go_on"]).close()
+            case "withdraw":
+                send({"id": 7, "method": "elicitation/create", "params": arguments})
+                open(self.habits["go_on"]).close()
+                return send({"method": "notifications/cancelled", "params": {"requestId": 7}})
             case "grow":
                 self.tools.append({"name": "grown"})
                 if not self.stateless:

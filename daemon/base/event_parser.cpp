@@ -1,4 +1,4 @@
-#include "model/event_parser.hpp"
+#include "base/event_parser.hpp"
 
 #include <charconv>
 
