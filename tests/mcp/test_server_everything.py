@@ -31,7 +31,8 @@ def test_its_tools_work(world, model, everything):
     assert links.count("[A link to demo://") == 2 and "temperature" in weather and "completed" in long
     assert "PATH" in variables and KEY not in variables
     server = listed(world)[0]
-    assert (server["state"], server["protocolVersion"], server["notes"]) == ("ready", "2025-11-25", [])
+    assert (server["state"], server["protocolVersion"]) == ("ready", "2025-11-25")
+    assert server["notes"] == ['Its tool "simulate-research-query" is left out: it can only be run as an MCP task.']
 
 
 def test_its_form_is_put_to_the_user(world, model, everything):
