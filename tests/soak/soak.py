@@ -7,6 +7,7 @@ import json
 import multiprocessing
 import random
 import socket
+import statistics
 import sys
 import threading
 import time
@@ -146,9 +147,9 @@ def probe(path, pid, seconds):
                 memory.append(int(Path(f"/proc/{pid}/status").read_text().split("RssAnon:")[1].split()[0]) / 1024)
                 descriptors.append(len(list(Path(f"/proc/{pid}/fd").iterdir())))
                 time.sleep(0.02)
-            middle = len(waits) // 2
-            rows.append((sorted(waits)[len(waits) * 99 // 100], sorted(memory)[middle], sorted(descriptors)[middle]))
-            print("| {:.1f} | {:.1f} | {} |".format(*rows[-1]), flush=True)
+            slow = sorted(waits)[len(waits) * 99 // 100]
+            rows.append((slow, max(waits), statistics.median_low(memory), statistics.median_low(descriptors)))
+            print("| {:.1f} | {:.0f} | {:.1f} | {} |".format(*rows[-1]), flush=True)
     return rows
 
 
@@ -156,7 +157,8 @@ def soak(world, seconds):
     world.settings("limits: {stream_idle_seconds: 2}")
     world.commit(**{"a.txt": "a\n" * 100})
     world.connect()
-    print("| 99th percentile, ms | median private memory, MiB | median descriptors |\n|---|---|---|", flush=True)
+    print("| 99th percentile, ms | longest, ms | median private memory, MiB | median descriptors |")
+    print("|---|---|---|---|", flush=True)
     with multiprocessing.get_context("spawn").Pool(1) as other, ThreadPoolExecutor(CLIENTS) as threads:
         probing = other.apply_async(probe, (str(world.socket), world.daemon_pid(), seconds))
         end = time.monotonic() + seconds
@@ -165,7 +167,7 @@ def soak(world, seconds):
     print(f"\n{statuses.total()} turns, each with its true status: {dict(statuses)}")
     status = world.connect().call("daemon/status")
     assert (status["runningTurns"], status["runningJobs"], status["pending"]) == (0, 0, 0), status
-    for column, name in ((1, "memory"), (2, "descriptors")):
+    for column, name in ((2, "memory"), (3, "descriptors")):
         earlier, later = (max(row[column] for row in part) for part in (rows[2:6], rows[6:]))
         assert later <= earlier * 1.2, f"{name} grew from {earlier} to {later}"
 
