@@ -192,7 +192,9 @@ def test_a_change_is_approved_as_one_diff(world, model):
     model.on("go", call("read", path="a.txt"), call("write", path="a.txt", content=f"TOP\n{middle}END\n"))
     editor = Editor(world).new()
     editor.begin("go")
-    diff, _reason = editor.next_ask()["params"]["toolCall"]["content"]
+    asked = editor.next_ask()["params"]["toolCall"]
+    diff, _reason = asked["content"]
+    assert asked["locations"] == [{"path": path}]
     assert diff == {"type": "diff", "path": path, "oldText": f"top\n{middle}end\n", "newText": f"TOP\n{middle}END\n"}
 
 
