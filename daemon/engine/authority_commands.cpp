@@ -61,12 +61,20 @@ Verdict Authority::judge_command_file(const CallPlan::File& file, bool sandboxed
                ? by_tool
                : permission::stricter(by_tool, unknown);
   }
-  if (may_keep_scratch && !file.place->inside && !reads_as_own(file.place->absolute) &&
-      files::is_within(file.place->absolute, "/tmp")) {
-    if (all_may_run) return {Decision::allow, "the sandbox has a /tmp of its own"};
+  const auto& path = file.place->absolute;
+  const bool is_in_own_tmp = sandboxed && !file.place->inside && files::is_within(path, "/tmp") && !reads_as_own(path);
+  const Verdict own_tmp{Decision::allow, "the sandbox has a /tmp of its own"};
+  if (may_keep_scratch && is_in_own_tmp) {
+    if (all_may_run) return own_tmp;
     if (lacks_write_tool) return {Decision::ask, "it writes in the sandbox's own /tmp"};
   }
   auto verdict = judge_file(tool, effect, *file.place);
+  const bool asks_by_mode = verdict.decision == Decision::ask && verdict.rule == nullptr && !verdict.is_for_secret;
+  if (asks_by_mode && all_may_run && is_in_own_tmp && !files::is_within(path, locations::home(scope_->env)))
+    return own_tmp;
+  if (asks_by_mode && all_may_run && file.is_behind_link) return judge_any_command(sandboxed);
+  if (asks_by_mode && file.is_behind_link)
+    verdict.reason = fmt::format("the link {} leads out of the workspace", file.written);
   if (!file.recursive || sandboxed || all_may_run) return verdict;
   return permission::stricter(verdict,
                               {Decision::ask, "it reads a whole folder, and there is no sandbox to hide secrets"});

@@ -2,11 +2,19 @@
 
 #include <algorithm>
 
+#include "engine/links_met.hpp"
 #include "platform/locations.hpp"
 #include "tools/bash.hpp"
 
 namespace subagentd {
 namespace {
+
+void add_links(CallPlan& plan, const permission::FileUse& use, const Place& folder, const Workspace& workspace) {
+  const auto places = links_met(use, folder, workspace);
+  if (!places) return plan.files.push_back({.written = "behind each link in " + use.path.text});
+  for (const auto& place : *places)
+    plan.files.push_back({.written = place.spelling, .place = place, .is_behind_link = true});
+}
 
 void analyse_command(CallPlan& plan, const std::string& command, const Workspace& workspace, const Scope& scope) {
   auto script = permission::analyse(command, [&](std::string_view text) {
@@ -15,10 +23,12 @@ void analyse_command(CallPlan& plan, const std::string& command, const Workspace
   plan.invocations = std::move(script.invocations);
   for (const auto* uses : {&script.reads, &script.writes}) {
     for (const auto& use : *uses) {
-      auto& file =
-          plan.files.emplace_back(CallPlan::File{use.path.text, std::nullopt, uses == &script.writes, use.recursive});
-      if (!use.path.known) continue;
-      if (auto place = workspace.locate(use.path.text, locations::home(scope.env))) file.place = std::move(*place);
+      CallPlan::File file{use.path.text, std::nullopt, uses == &script.writes, use.recursive};
+      if (use.path.known) {
+        if (auto place = workspace.locate(use.path.text, locations::home(scope.env))) file.place = std::move(*place);
+      }
+      plan.files.push_back(file);
+      if (file.place) add_links(plan, use, *file.place, workspace);
     }
   }
 }

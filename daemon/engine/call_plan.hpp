@@ -14,6 +14,7 @@ struct CallPlan {
     std::optional<Place> place;  ///< Absent if it is not known until the command runs.
     bool is_write = false;
     bool recursive = false;
+    bool is_behind_link = false;  ///< The line does not name it.
   };
 
   const tools::Tool* tool = nullptr;

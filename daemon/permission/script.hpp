@@ -26,7 +26,9 @@ struct Invocation {
 
 struct FileUse {
   Word path;  ///< Absolute, relative to where the line starts, or from ~/. A `cd` before it is accounted for.
-  bool recursive = false;  ///< It reads the content of the files below, as `grep -r` does.
+  bool recursive = false;      ///< It reads the content of the files below, as `grep -r` does.
+  bool follows_links = false;  ///< Those that it finds below, as `grep -R` does.
+  std::string glob;            ///< If it is not empty, only what this matches in the folder is read. See Argument.
 };
 
 struct Script {

@@ -15,7 +15,7 @@ constexpr auto project_paths =
 constexpr auto home_paths = names(".config/subagentd", ".config/opencode", ".local/share/subagentd", ".copilot",
                                   ".config/autostart", ".config/systemd", ".config/git", ".config/fish", ".ssh");
 constexpr auto startup_files = names(".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile", ".zshrc",
-                                     ".zshenv", ".zprofile", ".gitconfig");
+                                     ".zshenv", ".zprofile", ".zlogin", ".gitconfig");
 
 constexpr auto home_secrets =
     names(".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".oci", ".password-store", ".pki", ".netrc", ".npmrc",
@@ -31,8 +31,8 @@ constexpr auto home_secrets =
           ".mozilla", ".thunderbird", ".config/google-chrome", ".config/chromium", ".config/BraveSoftware",
           ".config/microsoft-edge", "snap/firefox", "snap/chromium", ".var/app",
           // Where `export SOME_API_KEY=...` is written, and remembered.
-          ".bashrc", ".bash_profile", ".profile", ".zshrc", ".zshenv", ".zprofile", ".config/fish", ".bash_history",
-          ".zsh_history", ".local/share/fish");
+          ".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile", ".zshrc", ".zshenv", ".zprofile",
+          ".zlogin", ".config/fish", ".bash_history", ".zsh_history", ".local/share/fish");
 
 constexpr auto secret_parts =
     names("/.ssh/", "/.gnupg/", "/.aws/", "/.kube/config/", "/.docker/config.json/", "/.config/gh/hosts.yml/",

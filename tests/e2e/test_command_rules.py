@@ -119,3 +119,42 @@ def test_the_paths_of_a_command_are_judged_like_any_others(world):
     )
     check(world, ["echo a > new"], "allow", mode="edit")
     assert (world.workspace / "new").read_text() == "a\n"
+
+
+def test_a_link_that_a_command_would_meet_is_judged_by_where_it_leads(world):
+    world.write(world.home / "other/notes", "private\n")
+    world.write("src/a.c", "int main;\n")
+    links = {
+        "src/in": "../lib",
+        "src/loop": ".",
+        "lib/deep/out": world.home / "other",
+        "docs/é[1].md": world.home / "other/notes",
+        "docs/.hidden.c": world.home / "other/notes",
+        "venv/python": "/usr/bin/python3",
+    }
+    for name, target in links.items():
+        (world.workspace / name).parent.mkdir(parents=True, exist_ok=True)
+        (world.workspace / name).symlink_to(target)
+    leading_out = [
+        "grep -R private src",
+        "diff -rN src venv",
+        "cat src/*/./*/out/notes",
+        "cd docs && head ./*.md",
+        "cat docs/[[:alpha:]]'[1]'.m?",
+        "grep -r private lib/deep/*",
+        "find docs -exec cat {} +",
+    ]
+    staying = ["grep -r private .", "cat src/*.c docs/*.c", "cat src/*/*", "ls docs/*", "grep -R private venv"]
+
+    check(world, leading_out, "ask", mode="read-only")
+    check(world, staying, "allow", mode="read-only")
+    check(world, leading_out, "allow", mode="auto")
+    world.settings("permission: {read: {'~/other/*': deny}}")
+    check(world, ["cat docs/*", "grep -R private docs"], "deny", mode="auto")
+
+
+def test_where_any_program_may_run_so_may_a_read_of_the_sandboxs_own_tmp(world):
+    line = "echo made > /tmp/log; cd /tmp && tail /tmp/log"
+    assert world.use(call("bash", command=line), mode="auto") == ["made\n"]
+    check(world, ["cat /tmp/log"], "ask", mode="edit")
+    check(world, ["cat ~/notes", "cat /etc/hostname"], "ask", mode="auto")

@@ -211,6 +211,7 @@ def test_a_killed_daemon_leaves_no_litter(world, model):
 
 def test_secrets_cannot_be_read(world, bash):
     places = [".env", "a/b/.env.local", "a/server.key", "~/.ssh/id_ed25519", "~/.aws/credentials", "~/.netrc"]
+    places += ["~/.bash_aliases", "~/.zlogin"]
     places += ["~/.config/gh/hosts.yml", "~/.config/subagentd/notes", "~/.local/share/subagentd/notes"]
     for place in places:
         world.write(place.replace("~", str(world.home)), SECRET)

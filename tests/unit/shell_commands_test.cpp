@@ -298,6 +298,11 @@ TEST_CASE("a deny sees past options, their order and the program's folder") {
   CHECK(denied("git push --force *", "git push origin main --force") == Match::maybe);
   CHECK(denied("git push --force *", "git push origin main") == Match::no);
   CHECK(denied("rm -rf *", "rm a -f -r") == Match::maybe);
+  CHECK(denied("rm -rf *", "rm -Rf a") == Match::maybe);
+  CHECK(denied("rm -rf *", "/bin/rm --recur --force a") == Match::maybe);
+  CHECK(denied("git push --force *", "git push -uf origin main") == Match::maybe);
+  CHECK(denied("git push *", "git --no-pager push") == Match::yes);
+  CHECK(denied("git push *", "git --no-pager log --grep push") == Match::no);
   CHECK(denied("rm -rf *", "rm -f a") == Match::no);
   CHECK(denied("./bin/deploy *", "cd bin && ./deploy") == Match::maybe);
   CHECK(denied("* --force*", "git push --force-with-lease") == Match::yes);

@@ -37,6 +37,8 @@ TEST_CASE("ordinary exploring is harmless") {
     sed -E -e 's/[[:space:]]+$//g' -e 's|a/b|w|' a.c
     awk -F: 'NR >= 2 || $3 { print $1 }' table
     jq -r '.scripts | keys[]' package.json
+    jq --arg n a --argjson m 1 '.[$n]' package.json
+    rg --glob=*.c main; sleep 1 & wait $!
     git status -sb && git --no-pager log --oneline -n 10 --since='1 week ago' -- src
     git -C lib diff --stat HEAD~1..HEAD
     git show HEAD:README.md; git blame -L 1,5 a.c
@@ -95,6 +97,8 @@ TEST_CASE("a harmless program is not so with a flag that writes or runs somethin
     awk '{ print > "f" }'
     awk '{ print | "sh" }'
     jq -n env
+    jq -n --arg a . env
+    wait $a
     date -s now
     date 01010000
     hostname a
@@ -135,6 +139,8 @@ TEST_CASE("the paths of a harmless command are reads") {
   CHECK(reads("cat src/*.c; wc -l *.c; ls src/*") == "src/+ .+ src/");
   CHECK(reads("cat $a; cat src/*/../../b; cat .*/c; wc --files0-from=d; cat /proc/self/cwd/e") == "? ? ? ? ?");
   CHECK(reads("git -C lib show HEAD:.env") == "lib lib/HEAD:.env lib/.env");
+  CHECK(reads("grep -r /api --include=*.ts src; grep a -- --include=*.ts") == "src+ .+");
+  CHECK(reads("git grep /api src; git grep -e a /b; git grep $a") == ".+ src+ .+ /b+");
   CHECK(reads("echo /etc/*; for a in ~/*; do :; done; awk 1 -v b") == "/etc/ ~/ -v b");
   CHECK(reads("find src -exec cat {} +") == "src src+");
   CHECK(reads("make a; cat <(echo b) /dev/null").empty());

@@ -122,16 +122,17 @@ void Analysis::evaluate(std::string_view arithmetic) {
 
 void Analysis::read(const Argument& path, Sight sight, const Folders& folders) {
   if (path.is("") || path.is("/dev/null") || path.is("/dev/stdin")) return;
+  const bool follows_links = sight == Sight::content_through_links;
   if (path.known() || path.bound.empty()) {
-    add_use(script_.reads, path.path(), sight == Sight::content_below, folders);
+    add_use(script_.reads, {path.path(), sight >= Sight::content_below, follows_links}, folders);
   } else if (path.bound != stream_bound) {
-    add_use(script_.reads, {path.bound}, sight != Sight::names, folders);
+    // With no glob it is what `find` has found, which may be any link below.
+    const FileUse content{{path.bound}, true, follows_links || path.glob.empty(), path.glob};
+    add_use(script_.reads, sight == Sight::names ? FileUse{{path.bound}} : content, folders);
   }
 }
 
-void Analysis::write(const Argument& path, const Folders& folders) {
-  add_use(script_.writes, path.path(), false, folders);
-}
+void Analysis::write(const Argument& path, const Folders& folders) { add_use(script_.writes, {path.path()}, folders); }
 
 void Analysis::list_globs(Arguments words, const Folders& folders) {
   for (const auto& word : words) {
@@ -139,11 +140,11 @@ void Analysis::list_globs(Arguments words, const Folders& folders) {
   }
 }
 
-void Analysis::add_use(std::vector<FileUse>& uses, const Word& path, bool recursive, const Folders& folders) {
-  for (auto& file : folders.locate(path)) {
+void Analysis::add_use(std::vector<FileUse>& uses, const FileUse& use, const Folders& folders) {
+  for (auto& file : folders.locate(use.path)) {
     // These lead somewhere else for the command than for whoever resolves them beforehand.
     file.known &= !contains_any(file.text, "proc/self proc/thread-self dev/fd dev/std");
-    if (has_room()) uses.push_back({std::move(file), recursive});
+    if (has_room()) uses.emplace_back(use).path = std::move(file);
   }
 }
 

@@ -54,7 +54,7 @@ class Analysis {
   /// Whether programs that see the variable are disguised by it.
   bool note(const Assignment& assignment);
   Outcome run_wrapped(const Effects& effects, Context context);
-  void add_use(std::vector<FileUse>& uses, const Word& path, bool recursive, const Folders& folders);
+  void add_use(std::vector<FileUse>& uses, const FileUse& use, const Folders& folders);
   bool has_room();
 
   const SyntaxReader& read_syntax_;

@@ -67,6 +67,18 @@ std::string bound_of_glob(std::string_view glob, std::size_t wildcard, bool from
   return (folder.starts_with('~') && !from_home ? "./" : "") + std::string(folder);
 }
 
+/// What ? and brackets match depends on the locale, so each becomes *.
+std::string widened_glob(std::string_view glob, std::size_t wildcard) {
+  std::string widened;
+  for (auto rest = glob.substr(glob.rfind('/', wildcard) + 1); !rest.empty();) {
+    auto name = text::replace_all(text::take_until(rest, '/'), "?", "*");
+    if (const auto open = name.find('['), close = name.rfind(']'); close != npos && open < close)
+      name.replace(open, close + 1 - open, "*");
+    if (!name.empty() && name != ".") widened.append(widened.empty() ? "" : "/").append(name);
+  }
+  return widened;
+}
+
 Argument classify(const Marked& word, std::string_view as_written) {
   const std::string_view marks = word.marks;
   const bool from_home = marks == "~" || marks.starts_with("~/") ||
@@ -84,7 +96,8 @@ Argument classify(const Marked& word, std::string_view as_written) {
   return {.text = std::string(as_written),
           .kind = splits || wildcard != npos ? Kind::any : Kind::one,
           .starts_plainly = !splits && (from_home || is_name_character(first) || first == '.' || first == '/'),
-          .bound = varies ? std::string() : bound_of_glob(word.text, wildcard, from_home)};
+          .bound = varies ? std::string() : bound_of_glob(word.text, wildcard, from_home),
+          .glob = varies ? std::string() : widened_glob(word.text, wildcard)};
 }
 
 /// Removes an escape of $'...' from the front of `source`, which starts after the backslash. Nothing for the rare ones

@@ -24,6 +24,7 @@ struct Argument {
   Kind kind = Kind::literal;
   bool starts_plainly = false;  ///< If unknown: no word that it becomes starts with a dash or is an operator of `find`.
   std::string bound;            ///< If unknown: the folder that holds every path it may name, if there is one.
+  std::string glob;             ///< If it is one: its names below `bound`, widened so that * is the only wildcard.
 
   bool known() const { return kind == Kind::literal || kind == Kind::from_home; }
   bool single() const { return kind != Kind::any; }

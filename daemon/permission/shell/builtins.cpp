@@ -113,7 +113,7 @@ Effects trap(Arguments arguments) {
 /// An alias may be any fragment of a command, so its text tells only some of what it will run.
 Effects alias(Arguments arguments) {
   Effects effects{.runs_unknown = !arguments.empty(), .changes_meanings = true};
-  for (const auto& [text, kind, starts_plainly, bound] : arguments) {
+  for (const auto& [text, kind, starts_plainly, bound, glob] : arguments) {
     if (kind == Argument::Kind::literal && contains(text, "="))
       effects.scripts.push_back(text.substr(text.find('=') + 1));
   }
@@ -130,6 +130,12 @@ Effects command(Arguments arguments) {
 Effects with_no_options(Arguments arguments, std::string_view list) {
   const bool fine = leading_options(arguments, list).has_value();
   return {.harmless = fine, .runs_unknown = !fine};
+}
+
+/// Not -p, which assigns.
+Effects wait(Arguments arguments) {
+  const bool is_for_last_job = arguments.size() == 1 && among(arguments[0].text, R"($! "$!")");
+  return is_for_last_job ? Effects{.harmless = true} : with_no_options(arguments, "-fn");
 }
 
 }  // namespace
@@ -149,7 +155,7 @@ std::optional<Effects> builtin_effects(std::string_view name, Arguments argument
   if (name == "trap") return trap(arguments);
   if (name == "alias") return alias(arguments);
   if (name == "command" || name == "builtin") return command(arguments);
-  if (name == "wait") return with_no_options(arguments, "-fn");
+  if (name == "wait") return wait(arguments);
   if (name == "jobs") return with_no_options(arguments, "-lnprs");
   if (name == "hash") return with_no_options(arguments, "-lrt");
   if (among(name, "source . let getopts enable fc bind complete compgen")) return Effects{.runs_unknown = true};

@@ -6,7 +6,7 @@
 namespace subagentd::permission::shell {
 
 /// How much of a path a command sees.
-enum class Sight : std::uint8_t { names, content, content_below };
+enum class Sight : std::uint8_t { names, content, content_below, content_through_links };
 
 struct Assignment {
   std::string name;

@@ -121,7 +121,7 @@ Effects git_effects(Arguments arguments) {
   if (subcommand == nullptr) return {};
   // Git reads its options in several passes, so what looks like another option's value may not be one.
   if (std::ranges::any_of(rest, [](const Argument& each) { return each.text.starts_with("--output"); })) return {};
-  const auto options = Options::parse(rest, subcommand->options);
+  auto options = Options::parse(rest, subcommand->options);
   if (!options) return {};
   const auto& listing = subcommand->listing_options;
   if (!listing.empty() && !options->operands.empty() && !options->has(listing)) return {};
@@ -133,6 +133,8 @@ Effects git_effects(Arguments arguments) {
     if (name == "-C" && !value.is("")) folder = inside(folder, value);
   }
   const bool searches = subcommand->names == "grep";
+  auto& operands = options->operands;
+  if (searches && !options->has("-e") && !operands.empty() && operands[0].single()) operands.erase(operands.begin());
   const auto sight = searches || options->has("--no-index") ? Sight::content_below : Sight::content;
   Effects effects{.harmless = true, .reads = {{folder, searches ? sight : Sight::names}}};
   for (const auto& path : paths_in(*options)) effects.reads.push_back({inside(folder, path), sight});

@@ -111,6 +111,7 @@ Match match_past_options(std::string_view pattern, const Word& program, Words ar
   for (std::size_t at = 0; at < arguments.size() && best != Match::yes; ++at) {
     if (!is_option(arguments[at])) {
       if (at == 0 || !is_option(arguments[at - 1]) || contains(arguments[at - 1].text, "=")) break;
+      if (program.text == "git" && among(arguments[at - 1].text, "-P --no-pager --no-optional-locks")) break;
       if (!takes_value(arguments[at - 1])) ceiling = Match::maybe;
     }
     if (!arguments[at].known || at == max_skipped)
@@ -122,23 +123,41 @@ Match match_past_options(std::string_view pattern, const Word& program, Words ar
   return best;
 }
 
+/// `option` is long, or one letter.
 bool has_option(Words arguments, std::string_view option) {
-  const auto any_option = [&](auto&& test) {
-    return std::ranges::any_of(arguments,
-                               [&](const Word& word) { return !word.known || (is_option(word) && test(word.text)); });
+  const auto is_it = [&](std::string_view given) {
+    if (!option.starts_with("--")) return given[1] != '-' && contains(given, option.substr(1));
+    return given.size() > 2 && option.starts_with(given.substr(0, given.find('=')));  // Abbreviated, or with a value.
   };
-  if (option.starts_with("--")) {
-    // It may be abbreviated, or have a value.
-    return any_option([&](std::string_view given) {
-      return given.size() > 2 && option.starts_with(given.substr(0, given.find('=')));
-    });
-  }
-  return std::ranges::all_of(option.substr(1), [&](char letter) {
-    return any_option([&](std::string_view given) { return given[1] != '-' && contains(given, {&letter, 1}); });
-  });
+  return std::ranges::any_of(arguments,
+                             [&](const Word& word) { return !word.known || (is_option(word) && is_it(word.text)); });
 }
 
-/// Whether the options of a pattern are all there in another order: `rm -rf *` and `rm x -f -r`.
+/// For the options that rules are most often written about.
+std::string_view spellings_of(std::string_view option, std::string_view program) {
+  constexpr std::pair<std::string_view, std::string_view> synonyms[] = {{"rm cp", "-r -R --recursive"},
+                                                                        {"chmod chown chgrp", "-R --recursive"},
+                                                                        {"rm cp mv git", "-f --force"},
+                                                                        {"git", "-d --delete"}};
+  for (const auto& [programs, spellings] : synonyms) {
+    if (among(program, programs) && among(option, spellings)) return spellings;
+  }
+  return option;
+}
+
+/// `options` is one word of a pattern.
+bool has_options(const Word& program, Words arguments, std::string_view options) {
+  const auto has = [&](std::string_view option) {
+    for (auto spellings = spellings_of(option, base_name(program.text)); !spellings.empty();) {
+      if (has_option(arguments, text::take_until(spellings, ' '))) return true;
+    }
+    return false;
+  };
+  if (options.starts_with("--")) return has(options);
+  return std::ranges::all_of(options.substr(1), [&](char letter) { return has(std::string{'-', letter}); });
+}
+
+/// Whether the options of a pattern are all there, in another order or spelling: `rm -rf *` and `rm x -f -R`.
 bool matches_reordered(std::string_view pattern, const Word& program, Words arguments) {
   if (!contains(pattern, " -")) return false;
   std::vector<std::string_view> others;
@@ -146,7 +165,7 @@ bool matches_reordered(std::string_view pattern, const Word& program, Words argu
     const auto word = text::take_until(pattern, ' ');
     if (word.size() < 2 || word[0] != '-' || contains_any(word, "* ?")) {
       others.push_back(word);
-    } else if (!has_option(arguments, word)) {
+    } else if (!has_options(program, arguments, word)) {
       return false;
     }
   }

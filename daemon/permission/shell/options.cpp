@@ -5,7 +5,7 @@
 namespace subagentd::permission::shell {
 namespace {
 
-enum class Takes : char { nothing, value = '=', file = '<', attached_value = '?' };
+enum class Takes : char { nothing, value = '=', file = '<', attached_value = '?', two_words = '&' };
 
 std::optional<Takes> look_up(std::string_view name, std::string_view list) {
   const bool is_long = name.starts_with("--");
@@ -13,7 +13,7 @@ std::optional<Takes> look_up(std::string_view name, std::string_view list) {
     auto entry = text::take_until(list, ' ');
     if (entry == "*") return is_long ? Takes::attached_value : Takes::nothing;
     if (entry.empty() || entry.starts_with("--") != is_long) continue;
-    const auto takes = contains("=<?", entry.substr(entry.size() - 1)) ? Takes{entry.back()} : Takes::nothing;
+    const auto takes = contains("=<?&", entry.substr(entry.size() - 1)) ? Takes{entry.back()} : Takes::nothing;
     if (takes != Takes::nothing) entry.remove_suffix(1);
     if (is_long ? entry == name : contains(entry.substr(1), name.substr(1))) return takes;
   }
@@ -68,7 +68,8 @@ class Parser {
 
   bool add(const std::string& name, Takes takes, std::optional<std::string_view> attached) {
     Argument value{std::string(attached.value_or(""))};
-    if (!attached && (takes == Takes::value || takes == Takes::file)) {
+    const bool takes_next = !attached && (takes == Takes::value || takes == Takes::file);
+    for (int words = takes == Takes::two_words ? 2 : static_cast<int>(takes_next); words > 0; --words) {
       if (rest_.empty() || !rest_.front().single()) return false;
       value = take();
     }

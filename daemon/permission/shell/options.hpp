@@ -8,7 +8,8 @@ namespace subagentd::permission::shell {
 ///
 /// The list is separated by spaces: `-abc` for three letters, `--name` for a long option, `*` for every other option.
 /// A suffix says that each takes a value: `=` attached or as the next word, `<` likewise and it is a file to read,
-/// `?` only attached. An abbreviation is not in the list, so it is refused like any other stranger.
+/// `?` only attached, `&` the next two words. An abbreviation is not in the list, so it is refused like any other
+/// stranger.
 struct Options {
   enum class Order : std::uint8_t { mixed, options_first };
   struct Given {

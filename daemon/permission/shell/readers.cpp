@@ -84,8 +84,9 @@ constexpr Reader readers[] = {
      sed_only_prints},
     {"awk gawk mawk", program, anything, "-Fv=", "", awk_only_prints},
     {"jq", program, anything,
-     "-acCejMnrRsS --raw-output --raw-input --compact-output --slurp --sort-keys --null-input --exit-status --tab", "",
-     jq_only_prints},
+     "-acCejMnrRsS --raw-output --raw-input --compact-output --slurp --sort-keys --null-input --exit-status --tab "
+     "--arg& --argjson&",
+     "", jq_only_prints},
 };
 
 /// Removes the pattern or the program from the operands. False if it is unsafe, or if we cannot tell which it is.
@@ -114,6 +115,23 @@ bool operands_change_nothing(const Reader& reader, Arguments operands) {
   return std::ranges::all_of(operands, [](const Argument& each) { return each.known() && each.text.starts_with('+'); });
 }
 
+Sight sight_of(const Reader& reader, const Options& options) {
+  if (reader.operands == listed || options.has("--files --type-list")) return Sight::names;
+  if (reader.names == "diff" || (reader.operands == search && options.has("-R"))) return Sight::content_through_links;
+  return reader.recursive == "*" || options.has(reader.recursive) ? Sight::content_below : Sight::content;
+}
+
+/// An unquoted --include=*.c is that option, whatever names it matches.
+std::vector<Argument> with_filters_known(Arguments arguments) {
+  std::vector<Argument> known(arguments.begin(), arguments.end());
+  for (auto& each : known) {
+    if (each.is("--")) break;
+    const auto option = each.text.substr(0, each.text.find('=') + 1);
+    if (!each.glob.empty() && among(option, "--include= --exclude= --exclude-dir= --glob=")) each = {option};
+  }
+  return known;
+}
+
 /// For a program that can do no harm, when we cannot tell its options from its files.
 Effects reading_whatever(const Reader& reader, Arguments arguments) {
   Effects effects{.harmless = true};
@@ -130,7 +148,7 @@ Effects reading_whatever(const Reader& reader, Arguments arguments) {
     return effects;
   }
   effects.read(options->files, Sight::content);
-  effects.read(options->operands, reader.operands == search ? Sight::content_below : sight);
+  effects.read(options->operands, reader.operands == search ? Sight::content_through_links : sight);  // Such as -R.
   return effects;
 }
 
@@ -148,8 +166,7 @@ Effects read_with(const Reader& reader, Arguments arguments) {
   Effects effects{.harmless = true};
   effects.read(options->files, Sight::content);
   if (reader.operands == text) return effects;
-  auto sight = reader.recursive == "*" || options->has(reader.recursive) ? Sight::content_below : Sight::content;
-  if (reader.operands == listed || options->has("--files --type-list")) sight = Sight::names;
+  const auto sight = sight_of(reader, *options);
   effects.read(operands, sight);
   if (operands.empty() && sight != Sight::content) effects.reads.push_back({{"."}, sight});
   return effects;
@@ -160,7 +177,7 @@ Effects read_with(const Reader& reader, Arguments arguments) {
 std::optional<Effects> reader_effects(std::string_view name, Arguments arguments) {
   const auto* reader = std::ranges::find_if(readers, [&](const Reader& each) { return among(name, each.names); });
   if (reader == std::end(readers)) return std::nullopt;
-  return read_with(*reader, arguments);
+  return reader->operands == search ? read_with(*reader, with_filters_known(arguments)) : read_with(*reader, arguments);
 }
 
 }  // namespace subagentd::permission::shell
