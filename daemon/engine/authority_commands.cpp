@@ -63,7 +63,7 @@ Verdict Authority::judge_command_file(const CallPlan::File& file, bool sandboxed
   }
   const auto& path = file.place->absolute;
   const bool is_in_own_tmp = sandboxed && !file.place->inside && files::is_within(path, "/tmp") && !reads_as_own(path);
-  const Verdict own_tmp{Decision::allow, "the sandbox has a /tmp of its own"};
+  Verdict own_tmp{Decision::allow, "the sandbox has a /tmp of its own"};
   if (may_keep_scratch && is_in_own_tmp) {
     if (all_may_run) return own_tmp;
     if (lacks_write_tool) return {Decision::ask, "it writes in the sandbox's own /tmp"};

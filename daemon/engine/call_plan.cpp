@@ -11,7 +11,9 @@ namespace {
 
 void add_links(CallPlan& plan, const permission::FileUse& use, const Place& folder, const Workspace& workspace) {
   const auto places = links_met(use, folder, workspace);
-  if (!places) return plan.files.push_back({.written = "behind each link in " + use.path.text});
+  if (!places)
+    return plan.files.push_back(
+        {.written = fmt::format("that {} leads to", use.glob.empty() ? use.path.text : use.glob)});
   for (const auto& place : *places)
     plan.files.push_back({.written = place.spelling, .place = place, .is_behind_link = true});
 }

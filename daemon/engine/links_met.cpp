@@ -32,7 +32,7 @@ class Walk {
       const auto& [folder, glob] = *pending_.back();
       pending_.pop_back();
       look_in(folder, glob);
-      if (queued_.size() > max_folders || places_.size() > max_places) return std::nullopt;
+      if (matches_option_ || queued_.size() > max_folders || places_.size() > max_places) return std::nullopt;
     }
     return std::move(places_);
   }
@@ -53,6 +53,7 @@ class Walk {
     for (const auto& [name, kind] : *entries) {
       const bool is_hidden = name.starts_with('.') && !wanted.starts_with('.');
       if (!wanted.empty() && (is_hidden || !permission::wildcard_match(wanted, name))) continue;
+      matches_option_ |= !wanted.empty() && folder == top_ && name.starts_with('-');
       if (kind == files::Kind::folder) queue(files::join(folder, name), glob);
       if (kind == files::Kind::link) follow(files::join(folder, name), glob);
     }
@@ -75,6 +76,7 @@ class Walk {
   std::set<Step> queued_;
   std::vector<const Step*> pending_;
   std::vector<Place> places_;
+  bool matches_option_ = false;  ///< A file named -R would make grep follow every link.
 };
 
 }  // namespace

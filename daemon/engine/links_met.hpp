@@ -8,8 +8,8 @@
 namespace subagentd {
 
 /// Where a command that reads in `folder` would be led by links that it does not name: those that its glob matches, and
-/// those below, if it follows links. Gives the places outside both that folder and the workspace, or nothing if there
-/// is too much to look through. Blocks.
+/// those below, if it follows links. Gives the places outside both that folder and the workspace; nothing if there is
+/// too much to look through, or if the glob matches what could be an option. Blocks.
 std::optional<std::vector<Place>> links_met(const permission::FileUse& use, const Place& folder,
                                             const Workspace& workspace);
 

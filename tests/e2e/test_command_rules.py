@@ -124,6 +124,7 @@ def test_the_paths_of_a_command_are_judged_like_any_others(world):
 def test_a_link_that_a_command_would_meet_is_judged_by_where_it_leads(world):
     world.write(world.home / "other/notes", "private\n")
     world.write("src/a.c", "int main;\n")
+    world.write("odd/-R", "")
     links = {
         "src/in": "../lib",
         "src/loop": ".",
@@ -143,8 +144,13 @@ def test_a_link_that_a_command_would_meet_is_judged_by_where_it_leads(world):
         "cat docs/[[:alpha:]]'[1]'.m?",
         "grep -r private lib/deep/*",
         "find docs -exec cat {} +",
+        "find docs -type f -o -exec cat {} +",
+        "find docs ! -type f -exec cat {} +",
+        "grep -R private *",
+        "cd odd && grep private *",
     ]
     staying = ["grep -r private .", "cat src/*.c docs/*.c", "cat src/*/*", "ls docs/*", "grep -R private venv"]
+    staying += ["grep -rn private *", "find . -name x -prune -o -type f -not -name '*.o' -exec cat {} +"]
 
     check(world, leading_out, "ask", mode="read-only")
     check(world, staying, "allow", mode="read-only")

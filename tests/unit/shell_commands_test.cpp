@@ -303,6 +303,10 @@ TEST_CASE("a deny sees past options, their order and the program's folder") {
   CHECK(denied("git push --force *", "git push -uf origin main") == Match::maybe);
   CHECK(denied("git push *", "git --no-pager push") == Match::yes);
   CHECK(denied("git push *", "git --no-pager log --grep push") == Match::no);
+  CHECK(denied("git branch -D *", "git branch --delete -f a") == Match::maybe);
+  CHECK(denied("git branch -D *", "git branch -d a") == Match::no);
+  CHECK(denied("git branch --delete *", "git branch -D a") == Match::maybe);
+  CHECK(denied("cp -r *", "cp -a a b") == Match::maybe);
   CHECK(denied("rm -rf *", "rm -f a") == Match::no);
   CHECK(denied("./bin/deploy *", "cd bin && ./deploy") == Match::maybe);
   CHECK(denied("* --force*", "git push --force-with-lease") == Match::yes);

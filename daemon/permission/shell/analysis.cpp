@@ -126,8 +126,8 @@ void Analysis::read(const Argument& path, Sight sight, const Folders& folders) {
   if (path.known() || path.bound.empty()) {
     add_use(script_.reads, {path.path(), sight >= Sight::content_below, follows_links}, folders);
   } else if (path.bound != stream_bound) {
-    // With no glob it is what `find` has found, which may be any link below.
-    const FileUse content{{path.bound}, true, follows_links || path.glob.empty(), path.glob};
+    const bool is_anything = path.glob == anything_below;
+    const FileUse content{{path.bound}, true, follows_links || is_anything, is_anything ? "" : path.glob};
     add_use(script_.reads, sight == Sight::names ? FileUse{{path.bound}} : content, folders);
   }
 }

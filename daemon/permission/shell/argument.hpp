@@ -41,6 +41,9 @@ using Arguments = std::span<const Argument>;
 /// The `bound` of a process substitution, which names a pipe and no file.
 inline constexpr std::string_view stream_bound = "/dev/fd";
 
+/// The `glob` of what may be anything below its `bound`, a link included.
+inline constexpr std::string_view anything_below = "**";
+
 /// Collects the pieces of one word, then expands its braces, tilde and globs as bash would.
 class WordBuilder {
  public:

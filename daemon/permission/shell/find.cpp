@@ -16,10 +16,29 @@ constexpr std::string_view words_with_value =
 
 bool is_path(const Argument& word) { return !word.may_be_option() && !word.is("(") && !word.is("!"); }
 
+/// Whether only plain files pass an expression that ends here. A `-type f` inside brackets is not counted.
+bool passes_only_files(Arguments expression) {
+  bool only_files = false;
+  int depth = 0;
+  bool is_negated = false;
+  for (std::size_t at = 0; at < expression.size(); ++at) {
+    const auto& word = expression[at].text;
+    if (among(word, "-exec -execdir -ok -okdir")) return false;  // Its words may look like anything.
+    if (among(word, words_with_value)) ++at;
+    if (depth == 0 && !is_negated && word == "-type" && at < expression.size() && expression[at].is("f"))
+      only_files = true;
+    if (depth == 0 && among(word, "-o -or ,")) only_files = false;
+    if (among(word, "( )")) depth += word == "(" ? 1 : -1;
+    is_negated = among(word, "! -not");
+  }
+  return only_files;
+}
+
 /// What {} stands for.
-Argument found_in(Arguments folders) {
+Argument found_in(Arguments folders, Arguments expression) {
   const bool bounded = folders.size() == 1 && folders[0].known();
-  return {"{}", Argument::Kind::any, true, bounded ? folders[0].path().text : std::string()};
+  return {"{}", Argument::Kind::any, true, bounded ? folders[0].path().text : std::string(),
+          std::string(passes_only_files(expression) ? "" : anything_below)};
 }
 
 /// Takes the command of an -exec, up to its end. Nothing if an unknown word might be that end.
@@ -60,7 +79,8 @@ Effects find_effects(Arguments arguments) {
       effects.harmless = false;
       effects.runs_unknown |= word.may_be_option();
     } else if (among(word.text, "-exec -execdir -ok -okdir")) {
-      auto command = take_command(rest, found_in(folders), word.text.starts_with("-exec"));
+      const auto found = found_in(folders, {&arguments[folders.size()], &word});
+      auto command = take_command(rest, found, word.text.starts_with("-exec"));
       effects.runs_unknown |= lost || !command;
       if (command) effects.commands.push_back(std::move(*command));
       if (word.text.ends_with("dir")) effects.place = Effects::Place::unknown_folder;

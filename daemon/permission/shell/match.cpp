@@ -133,27 +133,36 @@ bool has_option(Words arguments, std::string_view option) {
                              [&](const Word& word) { return !word.known || (is_option(word) && is_it(word.text)); });
 }
 
-/// For the options that rules are most often written about.
-std::string_view spellings_of(std::string_view option, std::string_view program) {
-  constexpr std::pair<std::string_view, std::string_view> synonyms[] = {{"rm cp", "-r -R --recursive"},
-                                                                        {"chmod chown chgrp", "-R --recursive"},
-                                                                        {"rm cp mv git", "-f --force"},
-                                                                        {"git", "-d --delete"}};
-  for (const auto& [programs, spellings] : synonyms) {
-    if (among(program, programs) && among(option, spellings)) return spellings;
-  }
-  return option;
-}
+/// Of the options that rules are most often written about.
+struct Synonyms {
+  std::string_view programs;
+  std::string_view spellings;
+  std::string_view implied_by;
+};
+constexpr Synonyms synonyms[] = {{"rm", "-r -R --recursive"},
+                                 {"cp", "-r -R --recursive", "-a --archive"},
+                                 {"chmod chown chgrp", "-R --recursive"},
+                                 {"rm cp mv", "-f --force"},
+                                 {"git", "-f --force", "-D"},
+                                 {"git", "-d --delete", "-D"}};
 
 /// `options` is one word of a pattern.
 bool has_options(const Word& program, Words arguments, std::string_view options) {
-  const auto has = [&](std::string_view option) {
-    for (auto spellings = spellings_of(option, base_name(program.text)); !spellings.empty();) {
-      if (has_option(arguments, text::take_until(spellings, ' '))) return true;
+  const auto name = base_name(program.text);
+  const auto has_any = [&](std::string_view list) {
+    while (!list.empty()) {
+      if (has_option(arguments, text::take_until(list, ' '))) return true;
     }
     return false;
   };
+  const auto has = [&](std::string_view option) {
+    for (const auto& [programs, spellings, implied_by] : synonyms) {
+      if (among(name, programs) && among(option, spellings)) return has_any(spellings) || has_any(implied_by);
+    }
+    return has_option(arguments, option);
+  };
   if (options.starts_with("--")) return has(options);
+  if (name == "git" && options == "-D") return has("-d") && has("-f");
   return std::ranges::all_of(options.substr(1), [&](char letter) { return has(std::string{'-', letter}); });
 }
 

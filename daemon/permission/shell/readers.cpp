@@ -148,7 +148,8 @@ Effects reading_whatever(const Reader& reader, Arguments arguments) {
     return effects;
   }
   effects.read(options->files, Sight::content);
-  effects.read(options->operands, reader.operands == search ? Sight::content_through_links : sight);  // Such as -R.
+  const auto least = reader.operands == search ? Sight::content_below : sight;
+  effects.read(options->operands, std::max(least, sight_of(reader, *options)));
   return effects;
 }
 

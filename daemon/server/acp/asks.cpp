@@ -34,6 +34,8 @@ std::string whole_title(const ApprovalRequested& approval) {
 
 /// As one item wherever it can be, since a client may draw only the first.
 void write_change(JsonWriter& out, const Approval& approval, const std::string& path, std::string_view diff) {
+  constexpr std::size_t most_sent_whole = 1 << 20;
+  if (approval.before.size() + approval.after.size() > most_sent_whole) return write_hunks_content(out, path, diff);
   const auto whole = comparison_of(path, approval.before, approval.after);
   if (!whole || whole->before == whole->after) return write_hunks_content(out, path, diff);
   write_diff_content(out, path, makes_file(diff) ? std::nullopt : std::optional<std::string_view>(whole->before),
