@@ -44,8 +44,9 @@ class Transfer final : public HttpResponse {
     set(CURLOPT_WRITEDATA, this);
     set(CURLOPT_PRIVATE, this);
     follow(route_to(request_.url, request_.env.value_or(Environment())));
-    // A burst shares one connection if the server speaks HTTP/2. Without TLS, finding that out takes a whole response.
-    if (request_.url.starts_with("https:")) set(CURLOPT_PIPEWAIT, 1L);
+    // Over HTTP/2, libcurl 7.88 can leave one of several streams hanging, and holds a cancellation back while the
+    // provider goes on generating. Closing a connection is understood by all.
+    set(CURLOPT_HTTP_VERSION, static_cast<long>(CURL_HTTP_VERSION_1_1));
     if (!request_.method.empty()) set(CURLOPT_CUSTOMREQUEST, request_.method.c_str());
     if (request_.accept_compressed) set(CURLOPT_ACCEPT_ENCODING, "");
     if (!request_.socket.empty()) set(CURLOPT_UNIX_SOCKET_PATH, request_.socket.c_str());
@@ -101,22 +102,19 @@ class Transfer final : public HttpResponse {
 
   void follow(const HttpRoute& route) {
     proxy_ = route.proxy;
-    set(CURLOPT_CA_CACHE_TIMEOUT, ca_cache_seconds);
     set(CURLOPT_PROXY, route.proxy.c_str());
     set(CURLOPT_NOPROXY, route.no_proxy.c_str());
-    if (!route.ca_file.empty()) {
-      set(CURLOPT_CAINFO, route.ca_file.c_str());
-      set(CURLOPT_PROXY_CAINFO, route.ca_file.c_str());
-    }
-    const char* bundle = nullptr;
-    curl_easy_getinfo(easy_.get(), CURLINFO_CAINFO, &bundle);
-    if (!route.ca_folder.empty()) {
-      set(CURLOPT_CAPATH, route.ca_folder.c_str());
-      set(CURLOPT_PROXY_CAPATH, route.ca_folder.c_str());
-    } else if (bundle != nullptr && !route.adds_to_system_cas) {
-      // libcurl keeps a parsed bundle for later connections only if there is no folder besides.
-      set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
-    }
+    const auto [file, folder] = route.authorities({built_in(CURLINFO_CAINFO), built_in(CURLINFO_CAPATH)});
+    for (const auto option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) set(option, file.empty() ? nullptr : file.c_str());
+    for (const auto option : {CURLOPT_CAPATH, CURLOPT_PROXY_CAPATH})
+      set(option, folder.empty() ? nullptr : folder.c_str());
+    set(CURLOPT_CA_CACHE_TIMEOUT, ca_cache_seconds);
+  }
+
+  std::string built_in(CURLINFO path) const {
+    const char* found = nullptr;
+    curl_easy_getinfo(easy_.get(), path, &found);
+    return found != nullptr ? found : "";
   }
 
   static std::size_t on_bytes(char* bytes, std::size_t /*one*/, std::size_t count, void* user) {

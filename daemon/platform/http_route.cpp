@@ -23,6 +23,16 @@ bool is_loopback(const std::string& url) {
 
 }  // namespace
 
+/// libcurl keeps a parsed file for later connections only if there is no folder besides, and the system's takes 30 ms.
+/// Its folder has the same authorities, and is read only as they are needed.
+Authorities HttpRoute::authorities(const Authorities& system) const {
+  if (ca_file == system.file && ca_folder == system.folder && !ca_file.empty()) return {system.file};
+  if (!ca_file.empty() && !adds_to_system_cas) return {ca_file, ca_folder};
+  if (ca_file.empty() && ca_folder.empty()) return system.file.empty() ? system : Authorities{system.file};
+  if (system.folder.empty()) return {ca_file.empty() ? system.file : ca_file, ca_folder};
+  return {ca_file, ca_folder.empty() ? system.folder : ca_folder + ':' + system.folder};
+}
+
 HttpRoute route_to(const std::string& url, const Environment& env) {
   HttpRoute route;
   route.proxy = text::same_ignoring_case(url.substr(0, 6), "https:")

@@ -2,7 +2,6 @@
 
 import os
 import socket
-import ssl
 import subprocess
 import sys
 import threading
@@ -12,6 +11,7 @@ import pytest
 from support.dialects import BY_API
 from support.model import Model
 from support.providers import NO_ENVIRONMENT_PROVIDER
+from support.tls import certified
 
 INSIDE = "SUBAGENTD_TEST_ONLY_LOOPBACK" in os.environ
 inside = pytest.mark.skipif(not INSIDE, reason="run by test_in_a_network_of_its_own")
@@ -55,19 +55,10 @@ class Tunnel(BaseHTTPRequestHandler):
 def proxy(model, tmp_path):
     """The proxy, with `ca`, the certificate that it shows for any of the vendors' hosts."""
     hosts = ["models.test", "api.anthropic.com", "api.openai.com"]
-    names = "subjectAltName=" + ",".join(f"DNS:{host}" for host in hosts)
-    key, certificate = tmp_path / "key.pem", tmp_path / "ca.pem"
-    make = ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes"]
-    subprocess.run(
-        [*make, "-subj", "/CN=test", "-addext", names, "-keyout", key, "-out", certificate],
-        check=True,
-        capture_output=True,
-    )
     with ThreadingHTTPServer(("127.0.0.1", 0), Tunnel) as server:
-        server.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        server.tls.load_cert_chain(certificate, key)
+        server.tls, server.ca = certified(tmp_path, [f"DNS:{host}" for host in hosts])
         server.handle_error = lambda *_: None  # A client that did not trust it.
-        server.model, server.hosts, server.ca = model, [], str(certificate)
+        server.model, server.hosts = model, []
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         model.on("go", "ok")
