@@ -215,8 +215,11 @@ class RuleReader {
 
   static void add(Rules& rules, const std::string& tool, Rule rule) {
     rule.tool = tool;
-    // Our * does not stop at slashes, so **/x would miss an x at the top.
-    if (rule.pattern.starts_with("**/")) rules.list.push_back({tool, rule.access, rule.origin, rule.pattern.substr(3)});
+    // Our * does not stop at slashes, so **/x would miss an x at the top. With no x, the rest would cover everything.
+    std::string_view at_top = rule.pattern;
+    while (at_top.starts_with("**/")) at_top.remove_prefix(3);
+    if (at_top != rule.pattern && at_top.find_first_not_of('*') != at_top.npos && text::trim(at_top) == at_top)
+      rules.list.push_back({tool, rule.access, rule.origin, std::string(at_top)});
     rules.list.push_back(std::move(rule));
   }
 

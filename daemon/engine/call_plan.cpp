@@ -9,11 +9,11 @@
 namespace subagentd {
 namespace {
 
-void add_links(CallPlan& plan, const permission::FileUse& use, const Place& folder, const Workspace& workspace) {
-  const auto places = links_met(use, folder, workspace);
-  if (!places)
-    return plan.files.push_back(
-        {.written = fmt::format("that {} leads to", use.glob.empty() ? use.path.text : use.glob)});
+void add_links(CallPlan& plan, const permission::FileUse& use, const std::optional<std::vector<Place>>& places) {
+  if (!places) {
+    plan.files.push_back({.written = fmt::format("that {} leads to", use.glob.empty() ? use.path.text : use.glob)});
+    return;
+  }
   for (const auto& place : *places)
     plan.files.push_back({.written = place.spelling, .place = place, .is_behind_link = true});
 }
@@ -23,6 +23,7 @@ void analyse_command(CallPlan& plan, const std::string& command, const Workspace
     return tools::read_syntax(text, scope.workspace.root(), scope.command_env);
   });
   plan.invocations = std::move(script.invocations);
+  std::size_t folders_searched = 0;
   for (const auto* uses : {&script.reads, &script.writes}) {
     for (const auto& use : *uses) {
       CallPlan::File file{use.path.text, std::nullopt, uses == &script.writes, use.recursive};
@@ -30,7 +31,7 @@ void analyse_command(CallPlan& plan, const std::string& command, const Workspace
         if (auto place = workspace.locate(use.path.text, locations::home(scope.env))) file.place = std::move(*place);
       }
       plan.files.push_back(file);
-      if (file.place) add_links(plan, use, *file.place, workspace);
+      if (file.place) add_links(plan, use, links_met(use, *file.place, workspace, folders_searched));
     }
   }
 }

@@ -9,7 +9,6 @@
 namespace subagentd {
 namespace {
 
-constexpr std::size_t max_folders = 100'000;
 constexpr std::size_t max_places = 100;
 
 /// Every virtualenv has a link to one.
@@ -27,12 +26,13 @@ class Walk {
     queue(top_, use.glob);
   }
 
-  std::optional<std::vector<Place>> run() && {
+  std::optional<std::vector<Place>> run(std::size_t& folders_searched) && {
     while (!pending_.empty()) {
+      if (++folders_searched > max_folders_searched_for_links) return std::nullopt;
       const auto& [folder, glob] = *pending_.back();
       pending_.pop_back();
       look_in(folder, glob);
-      if (matches_option_ || queued_.size() > max_folders || places_.size() > max_places) return std::nullopt;
+      if (matches_option_ || places_.size() > max_places) return std::nullopt;
     }
     return std::move(places_);
   }
@@ -82,8 +82,8 @@ class Walk {
 }  // namespace
 
 std::optional<std::vector<Place>> links_met(const permission::FileUse& use, const Place& folder,
-                                            const Workspace& workspace) {
-  return Walk(use, folder, workspace).run();
+                                            const Workspace& workspace, std::size_t& folders_searched) {
+  return Walk(use, folder, workspace).run(folders_searched);
 }
 
 }  // namespace subagentd

@@ -11,13 +11,14 @@ namespace {
 
 /// Most patterns are ruled out by their first letter.
 bool may_begin_alike(std::string_view pattern, std::string_view path) {
-  return pattern.empty() || std::isalnum(static_cast<unsigned char>(pattern[0])) == 0 || path.starts_with(pattern[0]);
+  return std::isalnum(static_cast<unsigned char>(pattern[0])) == 0 || path.starts_with(pattern[0]);
 }
 
 /// A pattern covers what it matches and all below that. `**` and braces are as in a glob.
 bool covers(std::string_view pattern, std::string_view path) {
   while (pattern.starts_with("./")) pattern.remove_prefix(2);
   while (pattern.size() > 1 && pattern.ends_with('/')) pattern.remove_suffix(1);
+  if (pattern.empty() || pattern == "." || pattern == "/") return path.starts_with('/') == (pattern == "/");
   if (!may_begin_alike(pattern, path)) return false;
   if (wildcard_match(pattern, path) || wildcard_match(std::string(pattern) + "/*", path)) return true;
   if (pattern.find("**") == std::string_view::npos && pattern.find('{') == std::string_view::npos) return false;

@@ -164,3 +164,14 @@ def test_where_any_program_may_run_so_may_a_read_of_the_sandboxs_own_tmp(world):
     assert world.use(call("bash", command=line), mode="auto") == ["made\n"]
     check(world, ["cat /tmp/log"], "ask", mode="edit")
     check(world, ["cat ~/notes", "cat /etc/hostname"], "ask", mode="auto")
+
+
+def test_past_the_limits_on_the_search_for_links_a_path_is_unknown(world):
+    for number in range(1000):
+        (world.workspace / f"many/{number}").mkdir(parents=True)
+    (world.workspace / "links").mkdir()
+    for number in range(101):
+        (world.workspace / f"links/{number}").symlink_to(world.home / "notes")
+    world.settings("permission: {read: {'~/notes': allow}}")
+    check(world, ["grep -R a" + " many" * 99, "cat links/1*"], "allow", mode="edit")
+    check(world, ["grep -R a" + " many" * 100, "cat links/*"], "ask", mode="edit")

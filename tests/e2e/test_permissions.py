@@ -213,3 +213,17 @@ def test_an_agent_that_is_only_for_agents_can_be_chosen_only_by_a_handoff(world,
     client = world.connect()
     assert client.error("session/update", sessionId=world.run("go")["sessionId"], agent="inner").code == 1013
     client.call("session/update", sessionId=world.run("go", agent="outer")["sessionId"], agent="inner")
+
+
+@pytest.mark.parametrize("pattern", [".", "./", "/"])
+def test_a_rule_for_the_top_folder_covers_what_is_in_it(world, pattern):
+    world.settings(f"permission: {{write: {{'{pattern}': deny}}}}")
+    assert world.use(call("write", path="src/a", content="a"), mode="auto")[0].startswith("Denied")
+    assert not (world.workspace / "src").exists()
+
+
+@pytest.mark.parametrize("pattern", ["**/ *", "**/", "**/**/*"])
+def test_a_grant_for_programs_in_folders_is_not_one_for_every_command(world, pattern):
+    agent = f"---\ndescription: d\npermission:\n  bash: {{'{pattern}': allow}}\n---\nWork."
+    world.write(world.home / ".config/subagentd/agents/worker.md", agent)
+    assert "approval" in world.use(call("bash", command="touch made"), agent="worker")[0]

@@ -39,7 +39,8 @@ void fuzz(FuzzedDataProvider& input) {
   const Rules allowing{{{"*", Access::allow, "", std::string(pattern)}}};
   const Rules denying{{{"*", Access::deny, "", std::string(pattern)}}};
   for (const auto effect : {Effect::read, Effect::web, Effect::none}) {
-    const Action action{"tool", effect, subject, subject, subject};
+    const auto judged = effect == Effect::web ? subject.substr(0, subject.find('/')) : subject;  // A host has no path.
+    const Action action{"tool", effect, judged, judged, judged};
     require(last_match(allowing, "tool", action, "/home") == nullptr ||
             last_match(denying, "tool", action, "/home") != nullptr);
   }
