@@ -15,9 +15,14 @@ namespace {
 class Content {
  public:
   explicit Content(Json result) {
-    for (const auto block : result["content"].items()) add(block);
+    bool has_text = false;
+    for (const auto block : result["content"].items()) {
+      has_text |= block["type"].string() == "text";
+      add(block);
+    }
     const auto structured = result["structuredContent"];
-    if (!structured.is_null() && !mcp::is_repeated_in(outcome_.output, structured)) add_line(structured.dump());
+    if (!structured.is_null() && !(has_text && mcp::is_repeated_in(outcome_.output, structured)))
+      add_line(structured.dump());
     if (result["isError"].boolean().value_or(false)) {
       outcome_.status = protocol::ToolStatus::failed;
       outcome_.output.insert(0, "Error: ");

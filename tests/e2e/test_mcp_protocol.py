@@ -105,6 +105,13 @@ def test_structured_content_is_added_unless_the_text_repeats_it(world, texts, st
     assert result == "\n".join(texts + [json.dumps(structured, separators=",:")] * is_added)
 
 
+def test_our_own_words_about_an_image_do_not_stand_for_structured_content(world):
+    set_up(world, command(world))
+    image = {"type": "image", "mimeType": "image/png", "data": base64.b64encode(PNG).decode()}
+    (result,) = world.use(tool("give", content=[image], structuredContent={"n": 1}))
+    assert result == '[An image: image/png, 1 by 1 pixels.]\n{"n":1}'
+
+
 def test_text_that_was_cut_inside_an_emoji_is_read(world, mcp_server):
     before, cut, after = world.use(tool("pid"), tool("give", text='"a\\ud83d b"'), tool("pid"))
     assert (cut, after) == ("a\ufffd b", before)
