@@ -52,7 +52,7 @@ RawJson permission_request(const std::string& session_id, const Approval& asked,
       out.member("title", title);
       out.member("kind", kind_name(kind));
       out.member("status", "pending");
-      if (approval.path) out.array("locations", [&] { out.object([&] { out.member("path", approval.path); }); });
+      if (approval.path) write_location(out, *approval.path);
       out.array("content", [&] {
         if (approval.command) write_text_content(out, fenced(*approval.command));
         if (approval.beyond) write_text_content(out, fmt::format("**{}**", warning_of(*approval.beyond)));

@@ -11,6 +11,9 @@ Result<protocol::Prompt> read_prompt(Json blocks);
 std::vector<RawJson> blocks_of(const protocol::Prompt& prompt);
 RawJson text_block(std::string_view text);
 
+/// A tool call's `locations`.
+void write_location(JsonWriter& out, std::string_view path);
+
 /// Items of a tool call's `content`.
 void write_text_content(JsonWriter& out, std::string_view text);
 void write_session_content(JsonWriter& out, std::string_view session_id);

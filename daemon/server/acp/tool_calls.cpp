@@ -163,7 +163,7 @@ void ToolCalls::show(Call& call) {
     if (!started.tool.empty()) out.member("name", started.tool);
     out.member("kind", kind_name(started.kind));
     out.member("status", call.asking ? "pending" : "in_progress");
-    if (started.path) out.array("locations", [&] { out.object([&] { out.member("path", started.path); }); });
+    if (started.path) write_location(out, *started.path);
     out.member("rawInput", started.input);
   });
 }

@@ -29,6 +29,10 @@ std::vector<Hunk> hunks_of(std::string_view diff) {
 
 }  // namespace
 
+void write_location(JsonWriter& out, std::string_view path) {
+  out.array("locations", [&] { out.object([&] { out.member("path", path); }); });
+}
+
 void write_text_content(JsonWriter& out, std::string_view text) {
   out.object([&] {
     out.member("type", "content");

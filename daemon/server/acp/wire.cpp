@@ -42,8 +42,7 @@ std::optional<std::string_view> stop_reason(const TurnResult& result) {
   if (result.status == TurnStatus::cancelled) return "cancelled";
   if (result.status == TurnStatus::limit_reached)
     return code == ErrorCode::token_limit ? "max_tokens" : "max_turn_requests";
-  // Not even a content filter is a "refusal": that tells the editor that the turn is out of the history, and to hide
-  // it.
+  // Never "refusal", which tells the editor to hide the turn, as one that is out of the history.
   return std::nullopt;
 }
 
